@@ -1,0 +1,108 @@
+"""Writes the entry points: convert, check, call the core, convert back, raise."""
+
+from __future__ import annotations
+
+from table import Chapter, Function, Parameter
+
+
+def declare(ctype: str, name: str) -> str:
+    base, bracket, rest = ctype.partition("[")
+    if base == "...":
+        return base
+    return f"{base}{'' if base.endswith('*') else ' '}{name}{bracket}{rest}"
+
+
+def ctype_of(function: Function, parameter: Parameter) -> str:
+    kind = parameter.kind
+    return kind.large if kind.large and "large" in function.flags else kind.ctype
+
+
+def prototype(function: Function, prefix: str) -> str:
+    declared = [declare(ctype_of(function, p), p.name) for p in function.parameters if p.kind.ctype]
+    return f"{function.returns} {prefix}MPI_{function.name}({', '.join(declared) or 'void'})"
+
+
+def subject_of(function: Function) -> Parameter | None:
+    """The object whose error handler gets this call's errors."""
+    return next((p for p in function.parameters if p.kind.is_subject), None)
+
+
+def fill(template: str, function: Function, parameter: Parameter) -> str:
+    subject = subject_of(function)
+    return template.format(
+        *parameter.others,
+        name=parameter.name,
+        quoted=f'"{parameter.name}"',
+        local=parameter.name + "_",
+        large="true" if "large" in function.flags else "false",
+        special=parameter.special or "nothing",
+        condition=parameter.condition or "always",
+        subject=subject.name + "_" if subject else "NULL",
+    )
+
+
+def checked_body(function: Function) -> list[str]:
+    absorbed = {name for p in function.parameters if p.kind.absorbs for name in p.others}
+    used = [p for p in function.parameters if p.name not in absorbed]
+    subject = subject_of(function)
+    in_order = sorted(used, key=lambda p: (p is not subject, p.kind.order))
+
+    def each(part: str, parameters: list[Parameter]) -> list[str]:
+        templates = [(getattr(p.kind, part), p) for p in parameters]
+        return [fill(template, function, p) for template, p in templates if template]
+
+    checks = [] if function.flags & {"anytime", "tool"} else ["in_running()"]
+    checks += each("check", in_order)
+    refused = " ||\n        ".join(f"(error = {check})" for check in checks)
+    handler = f"(struct pc_entity *){subject.name}_" if subject else "NULL"
+    return [
+        *each("local", used),
+        "int error;",
+        "pc_lock();",
+        *([f"if (pc_unlikely({refused}))", "    goto done;"] if checks else []),
+        f"error = {function.core}({', '.join(each('passes', used))});",
+        *each("after", used),
+        *(["if (pc_unlikely(error))", "    goto done;"] if each("store", used) else []),
+        *each("store", used),
+        *(["done:"] if checks or each("store", used) else []),
+        *each("cleanup", used),
+        "return leave_tool(error);"
+        if "tool" in function.flags
+        else f'return leave(error, {handler}, "MPI_{function.name}");',
+    ]
+
+
+def unbuilt_body(function: Function) -> list[str]:
+    subject = subject_of(function)
+    known = subject and subject.direction == "in"
+    handle = f"PC_KIND_{subject.kind.handle}, (intptr_t){subject.name}" if subject and known else ""
+    return [f'return abi_unbuilt({handle or "PC_KIND_COMM, 0"}, "MPI_{function.name}");']
+
+
+def manual_body(function: Function) -> list[str]:
+    names = [p.name for p in function.parameters if p.kind.ctype not in ("", "...")]
+    return [f"return ({function.returns}){function.core}({', '.join(names)});"]
+
+
+def entry_point(function: Function) -> str:
+    if "unbuilt" in function.flags:
+        body = unbuilt_body(function)
+    elif "manual" in function.flags:
+        body = manual_body(function)
+    else:
+        body = checked_body(function)
+    style = "ABI_HOT" if "hot" in function.flags else "ABI_ENTRY"
+    return "\n".join(
+        [
+            f"{style} {prototype(function, 'P')}",
+            "{",
+            *(f"    {line}" for line in body),
+            "}",
+            f'{prototype(function, "")} {style}_ALIAS("PMPI_{function.name}");',
+        ]
+    )
+
+
+def entry_points(chapter: Chapter) -> str:
+    includes = "".join(f'#include "{name}"\n' for name in ["abi/entry.h", *chapter.includes])
+    return "\n\n".join([includes, *map(entry_point, chapter.functions)]) + "\n"

@@ -1,0 +1,147 @@
+"""Reads the interface table: the files in table/. README.md in this folder gives the syntax."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from kinds import KINDS, Kind
+
+FLAGS = {"hot", "anytime", "tool", "forms", "narrow", "large", "manual", "unbuilt"}
+OPTIONS = {"calls", "returns"}
+
+ROW = re.compile(r"(\w+)\((.*)\)([^()\n]*)\n((?: {4}.*\n?)+)", re.DOTALL)
+PARAMETER = re.compile(
+    r"(?:(?P<direction>out|inout|free) )?(?:\{(?P<ctype>[^}]*)\}|(?P<kind>\w+))(?: (?P<name>\w+))?"
+    r"(?:\[(?P<others>[\w ]*)\])?(?: or (?P<special>\w+))?(?: if (?P<condition>\w+))?"
+)
+
+
+class TableError(Exception):
+    """A row that the generator cannot use."""
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    direction: str
+    kind: Kind
+    others: tuple[str, ...] = ()  # the parameters that it is read together with
+    special: str = ""  # a special value that it may have instead
+    condition: str = ""  # when it has meaning on this rank
+
+
+@dataclass(frozen=True)
+class Function:
+    name: str  # without "MPI_"
+    parameters: tuple[Parameter, ...]
+    summary: str
+    core: str  # the C function that does the work
+    returns: str
+    flags: frozenset[str]
+
+
+@dataclass
+class Chapter:
+    name: str
+    title: str = ""
+    includes: list[str] = field(default_factory=list)
+    functions: list[Function] = field(default_factory=list)
+
+
+def parse_parameter(text: str) -> Parameter:
+    found = PARAMETER.fullmatch(text)
+    if not found:
+        raise TableError(f"cannot read the parameter '{text}'")
+    direction = found["direction"] or "in"
+    if found["ctype"]:
+        ctype, _, large = found["ctype"].partition("|")
+        kind = Kind(ctype, large or None)
+    elif (direction, found["kind"]) in KINDS:
+        kind = KINDS[direction, found["kind"]]
+    else:
+        raise TableError(f"there is no kind '{direction} {found['kind']}'")
+    return Parameter(
+        found["name"] or found["kind"] or "",
+        direction,
+        kind,
+        tuple((found["others"] or "").split()),
+        found["special"] or "",
+        found["condition"] or "",
+    )
+
+
+def parse_row(text: str) -> Function:
+    found = ROW.fullmatch(text)
+    if not found:
+        raise TableError("a row is Name(parameters) flags, then an indented summary")
+    name, parameters, words, summary = found.groups()
+    flags = {word for word in words.split() if "=" not in word}
+    options = dict(word.split("=") for word in words.split() if "=" in word)
+    if unknown := (flags - FLAGS) | (options.keys() - OPTIONS):
+        raise TableError(f"unknown flag {min(unknown)}")
+    texts = [" ".join(each.split()) for each in parameters.split(",") if each.strip()]
+    return Function(
+        name,
+        tuple(map(parse_parameter, texts)),
+        " ".join(summary.split()),
+        options.get("calls", ("abi_" if "manual" in flags else "pc_") + name.lower()),
+        options.get("returns", "int"),
+        frozenset(flags),
+    )
+
+
+def forms_of(row: Function) -> Iterator[Function]:
+    """The row itself, and for a collective its nonblocking and persistent calls."""
+    if "forms" not in row.flags:
+        yield row
+        return
+    for name, more, note in (
+        (row.name, ["blocking"], ""),
+        ("I" + row.name.lower(), ["out nonblocking request"], " Returns at once, with a request."),
+        (
+            row.name + "_init",
+            ["hint info", "out persistent request"],
+            " Makes a request that does so each time it is started.",
+        ),
+    ):
+        yield replace(
+            row,
+            name=name,
+            parameters=row.parameters + tuple(map(parse_parameter, more)),
+            summary=row.summary + note,
+            flags=row.flags - {"hot"} if note else row.flags,
+        )
+
+
+def widths_of(function: Function) -> Iterator[Function]:
+    """The function, and its large-count twin if any parameter has a wider type there."""
+    yield function
+    if function.flags & {"narrow", "large"}:
+        return
+    if any(parameter.kind.large for parameter in function.parameters):
+        yield replace(function, name=function.name + "_c", flags=function.flags | {"large"})
+
+
+def read_chapter(path: Path) -> Chapter:
+    chapter = Chapter(path.stem)
+    text = re.sub(r"(?m)^#.*\n", "", path.read_text())
+    for block in re.split(r"(?m)^(?=\S)", text):
+        key, _, value = block.partition(":")
+        if key == "title":
+            chapter.title = value.strip()
+        elif key == "include":
+            chapter.includes += value.split()
+        elif block.strip():
+            try:
+                row = parse_row(block.rstrip() + "\n")
+            except TableError as error:
+                raise TableError(f"{path}: {block.partition('(')[0]}: {error}") from None
+            chapter.functions += [each for form in forms_of(row) for each in widths_of(form)]
+    return chapter
+
+
+def read_chapters() -> list[Chapter]:
+    return [read_chapter(path) for path in sorted((Path(__file__).parent / "table").glob("*.api"))]

@@ -1,0 +1,81 @@
+#include "abi/entry.h"
+
+int abi_unbuilt(enum pc_kind kind, intptr_t subject, const char *call)
+{
+    pc_lock();
+    int error = pc_fail(PC_ERR_UNSUPPORTED_OPERATION, "this function is not built yet.");
+    return leave(error, find_object(kind, subject), call);
+}
+
+static const char *null_handle_name(enum pc_kind kind, uint32_t handle)
+{
+    static const struct {
+        uint32_t handle;
+        const char *name;
+    } nulls[PC_KIND_COUNT] = {
+        [PC_KIND_COMM] = {PC_COMM_NULL, "MPI_COMM_NULL"},
+        [PC_KIND_TYPE] = {PC_DATATYPE_NULL, "MPI_DATATYPE_NULL"},
+        [PC_KIND_REQUEST] = {PC_REQUEST_NULL, "MPI_REQUEST_NULL"},
+        [PC_KIND_GROUP] = {PC_GROUP_NULL, "MPI_GROUP_NULL"},
+        [PC_KIND_MESSAGE] = {PC_MESSAGE_NULL, "MPI_MESSAGE_NULL"},
+        [PC_KIND_INFO] = {PC_INFO_NULL, "MPI_INFO_NULL"},
+        [PC_KIND_OP] = {PC_OP_NULL, "MPI_OP_NULL"},
+        [PC_KIND_ERRHANDLER] = {PC_ERRHANDLER_NULL, "MPI_ERRHANDLER_NULL"},
+        [PC_KIND_KEYVAL] = {PC_KEYVAL_INVALID, "MPI_KEYVAL_INVALID"},
+        [PC_KIND_SESSION] = {PC_SESSION_NULL, "MPI_SESSION_NULL"},
+        [PC_KIND_WIN] = {PC_WIN_NULL, "MPI_WIN_NULL"},
+        [PC_KIND_FILE] = {PC_FILE_NULL, "MPI_FILE_NULL"},
+    };
+    return handle == nulls[kind].handle ? nulls[kind].name : NULL;
+}
+
+static bool was_issued(enum pc_kind kind, uint32_t handle)
+{
+    const struct pc_handles *table = &pc_handle_tables[kind];
+    return (handle & ~(table->index_mask | table->generation_mask)) == table->prefix &&
+           (handle & table->index_mask) < table->slots;
+}
+
+void describe_bad_handle(const char *name, enum pc_kind kind, intptr_t handle)
+{
+    uint32_t core = abi_handle_in(kind, handle);
+    const char *null = null_handle_name(kind, core), *noun = pc_kind_noun(kind);
+    unsigned long shown = core ? core : (unsigned long)handle;
+    if (null)
+        pc_describe_failure("%s is %s.", name, null);
+    else if (core == PC_COMM_WORLD && kind == PC_KIND_COMM)
+        pc_describe_failure("%s is MPI_COMM_WORLD, which exists only between MPI_Init and "
+                            "MPI_Finalize.",
+                            name);
+    else if (was_issued(kind, core))
+        pc_describe_failure("%s is 0x%lx, a stale handle: that %s has been freed.", name, shown,
+                            noun);
+    else
+        pc_describe_failure("%s is 0x%lx, which is not the handle of any %s.", name, shown, noun);
+}
+
+void describe_uncommitted(const char *name, MPI_Datatype handle)
+{
+    pc_describe_failure("%s is 0x%x, a datatype that is not committed. Call MPI_Type_commit first.",
+                        name, (unsigned)(intptr_t)handle);
+}
+
+int in_unusual_data(const char *buffer_name, const char *count_name, const struct pc_data *data)
+{
+    int64_t bytes, span;
+    if (data->count < 0)
+        return in_not_negative(count_name, data->count, PC_ERR_COUNT);
+    if (__builtin_mul_overflow(data->count, data->type->size, &bytes) ||
+        __builtin_mul_overflow(data->count, data->type->extent, &span))
+        return pc_fail(PC_ERR_COUNT, "%s is %lld, and so many items overflow a 64-bit size.",
+                       count_name, (long long)data->count);
+    if (bytes == 0)
+        return 0;
+    if (data->base == MPI_IN_PLACE)
+        return pc_fail(PC_ERR_BUFFER, "%s is MPI_IN_PLACE, which is not allowed here.",
+                       buffer_name);
+    if (!data->base && data->type->true_lb == 0)
+        return pc_fail(PC_ERR_BUFFER, "%s is NULL, and %s is %lld.", buffer_name, count_name,
+                       (long long)data->count);
+    return 0;
+}

@@ -1,0 +1,167 @@
+/* What every generated entry point uses.
+ *
+ * A function in_X checks one argument and converts it for the core. It returns 0, or an error
+ * class after describing the failure. A function out_X converts a result for the user.
+ */
+#pragma once
+
+#include "abi.h"
+
+#include "base/error.h"
+#include "base/lane.h"
+#include "base/numbers.h"
+#include "object/errhandler.h"
+#include "parcell/translations.h"
+#include "runtime/runtime.h"
+#include "type/data.h"
+
+#include <limits.h>
+
+/* Most entry points are compiled small. The hot ones get all their checks inline. */
+#define ABI_ENTRY __attribute__((cold))
+#define ABI_HOT __attribute__((flatten))
+
+/* Weak, so that a profiler's own MPI_ function wins in a static link too. */
+#define ABI_ENTRY_ALIAS(name) __attribute__((cold, weak, alias(name)))
+#define ABI_HOT_ALIAS(name) __attribute__((weak, alias(name)))
+
+static inline int leave(int error, struct pc_entity *subject, const char *call)
+{
+    if (pc_unlikely(error))
+        error = abi_error_out(pc_raise(subject, error, call));
+    pc_unlock();
+    return error;
+}
+
+/* The tools interface has no error handlers. */
+static inline int leave_tool(int error)
+{
+    pc_unlock();
+    return abi_error_out(error);
+}
+
+int abi_unbuilt(enum pc_kind kind, intptr_t subject, const char *call);
+
+static inline int in_running(void)
+{
+    return pc_likely(pc_running) ? 0 : pc_not_running();
+}
+
+static inline int in_pointer(const char *name, const void *pointer)
+{
+    return pc_likely(pointer) ? 0 : pc_fail(PC_ERR_ARG, "%s is NULL.", name);
+}
+
+static inline int in_array(const char *name, const void *array, int64_t length)
+{
+    if (pc_likely(array || length <= 0))
+        return 0;
+    return pc_fail(PC_ERR_ARG, "%s is NULL, and must hold %lld items.", name, (long long)length);
+}
+
+static inline int in_not_negative(const char *name, int64_t value, int error)
+{
+    if (pc_likely(value >= 0))
+        return 0;
+    return pc_fail(error, "%s is %lld, and must not be negative.", name, (long long)value);
+}
+
+static inline int bad_choice(const char *name, int value, const char *wanted, int error)
+{
+    return pc_fail(error, "%s is %d, and must be %s.", name, value, wanted);
+}
+
+#define OUT_INTEGER(place, value)                                                               \
+    (sizeof *(place) == sizeof(int) && ((value) > INT_MAX || (value) < INT_MIN) ? MPI_UNDEFINED \
+                                                                                : (value))
+
+PC_COLD void describe_bad_handle(const char *name, enum pc_kind kind, intptr_t handle);
+
+static inline void *find_object(enum pc_kind kind, intptr_t handle)
+{
+    return pc_object_find(kind, abi_handle_in(kind, handle));
+}
+
+static inline int bad_handle(const char *name, enum pc_kind kind, intptr_t handle)
+{
+    describe_bad_handle(name, kind, handle);
+    int error = pc_kind_error(kind);
+    if (!error)
+        __builtin_unreachable();
+    return error;
+}
+
+/* A macro only because `object` may be a pointer to any kind of object. */
+#define IN_OBJECT(name, kind, handle, object)                    \
+    (pc_likely((object) = find_object(kind, (intptr_t)(handle))) \
+         ? 0                                                     \
+         : bad_handle(name, kind, (intptr_t)(handle)))
+
+static inline int in_new_handle(const char *name, const void *place, enum pc_kind kind)
+{
+    if (pc_unlikely(pc_handles_are_full(&pc_handle_tables[kind])))
+        return pc_object_check_room(kind);
+    return in_pointer(name, place);
+}
+
+static inline intptr_t out_object(enum pc_kind kind, void *object, uint32_t null)
+{
+    return abi_handle_out(kind, object ? pc_object_publish(object) : null);
+}
+
+/* Freeing a predefined object, where the core allows that, only clears the user's variable. */
+static inline void out_freed(void *object)
+{
+    if (!pc_object_is_predefined(object))
+        pc_object_withdraw(object);
+}
+
+PC_COLD void describe_uncommitted(const char *name, MPI_Datatype handle);
+
+static inline int in_committed(const char *name, MPI_Datatype handle, struct pc_type **type)
+{
+    int error = IN_OBJECT(name, PC_KIND_TYPE, handle, *type);
+    if (pc_likely(error || (*type)->committed))
+        return error;
+    describe_uncommitted(name, handle);
+    return PC_ERR_TYPE;
+}
+
+struct data_names {
+    const char *buffer, *count, *type;
+};
+
+/* Looks closely at a buffer whose address is NULL or special, or whose size may be wrong. */
+PC_COLD int in_unusual_data(const char *buffer_name, const char *count_name,
+                            const struct pc_data *data);
+
+static inline int in_data(const struct data_names *names, const void *buffer, int64_t count,
+                          MPI_Datatype type, struct pc_data *data)
+{
+    enum { SPECIAL = 16 }; /* in either ABI, the special addresses lie this near to 0 */
+    data->base = (void *)buffer;
+    data->count = count;
+    int error = in_committed(names->type, type, &data->type);
+    if (pc_unlikely(error))
+        return error;
+    uint64_t factors = (uint64_t)(count | data->type->size | data->type->extent);
+    if (pc_unlikely(factors > INT32_MAX || (uintptr_t)buffer + SPECIAL < (uintptr_t)2 * SPECIAL))
+        return in_unusual_data(names->buffer, names->count, data);
+    return 0;
+}
+
+static inline int abi_rank_in(int rank)
+{
+    return rank == MPI_ANY_SOURCE  ? PC_ANY_SOURCE
+           : rank == MPI_PROC_NULL ? PC_PROC_NULL
+           : rank == MPI_ROOT      ? PC_ROOT
+                                   : rank;
+}
+
+static inline int abi_rank_out(int rank)
+{
+    return rank == PC_ANY_SOURCE  ? MPI_ANY_SOURCE
+           : rank == PC_PROC_NULL ? MPI_PROC_NULL
+           : rank == PC_ROOT      ? MPI_ROOT
+                                  : rank;
+}

@@ -1,0 +1,40 @@
+#include "base/lane.h"
+
+#include <sched.h>
+#include <time.h>
+
+/* Letting go is a plain store that wakes nobody, so a contender backs off by itself. */
+enum { SPINS = 64, YIELDS = 2000, NAP_NANOSECONDS = 100000 };
+
+struct pc_lane pc_lane = {.locking = true};
+
+static void back_off(unsigned tries)
+{
+    if (tries < SPINS)
+        pc_relax();
+    else if (tries < SPINS + YIELDS)
+        sched_yield();
+    else
+        nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+}
+
+void pc_lock_contended(void)
+{
+    atomic_fetch_add_explicit(&pc_lane.contenders, 1, memory_order_relaxed);
+    for (unsigned tries = 0; atomic_load_explicit(&pc_lane.held, memory_order_relaxed) ||
+                             atomic_exchange_explicit(&pc_lane.held, true, memory_order_acquire);
+         tries++)
+        back_off(tries);
+    atomic_fetch_sub_explicit(&pc_lane.contenders, 1, memory_order_relaxed);
+    /* The holder turned locking off meanwhile, so pc_unlock will not let go. */
+    if (!pc_lane_is_locking())
+        atomic_store(&pc_lane.held, false);
+}
+
+void pc_lane_set_locking(bool on)
+{
+    if (on == pc_lane_is_locking())
+        return;
+    atomic_store(&pc_lane.held, on);
+    atomic_store(&pc_lane.locking, on);
+}

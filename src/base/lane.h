@@ -1,0 +1,55 @@
+/* The lane: the one lock over all mutable state of the library.
+ *
+ * An entry point holds it for the whole call, so the core is written as if it had one thread.
+ * It is let go in only two places: while waiting, and around a user's callback. Locking is a
+ * run-time flag: without threads, taking the lock is one load.
+ */
+#pragma once
+
+#include "base/bell.h"
+
+struct pc_lane {
+    atomic_bool locking, held;
+    atomic_int contenders; /* threads waiting for the lock */
+    int sleepers;          /* threads asleep on the bell */
+    struct pc_bell *bell;
+};
+
+PC_GLOBAL struct pc_lane pc_lane;
+
+static inline bool pc_lane_is_locking(void)
+{
+    return atomic_load_explicit(&pc_lane.locking, memory_order_relaxed);
+}
+
+void pc_lock_contended(void);
+
+static inline void pc_lock(void)
+{
+    if (pc_lane_is_locking() && atomic_exchange_explicit(&pc_lane.held, true, memory_order_acquire))
+        pc_lock_contended();
+}
+
+/* For a holder that has changed nothing that another thread could be waiting for. */
+static inline void pc_unlock_quietly(void)
+{
+    if (pc_lane_is_locking())
+        atomic_store_explicit(&pc_lane.held, false, memory_order_release);
+}
+
+static inline void pc_unlock(void)
+{
+    if (!pc_lane_is_locking())
+        return;
+    if (pc_unlikely(pc_lane.sleepers))
+        pc_bell_wake(pc_lane.bell);
+    atomic_store_explicit(&pc_lane.held, false, memory_order_release);
+}
+
+static inline bool pc_lane_is_wanted(void)
+{
+    return atomic_load_explicit(&pc_lane.contenders, memory_order_relaxed);
+}
+
+/* Called between pc_lock and pc_unlock, while no other thread is in the library. It starts on. */
+void pc_lane_set_locking(bool on);

@@ -1,0 +1,51 @@
+/* Who this process is, and who else there is.
+ *
+ * A process is a (job, rank). Inside this process it also has a number: its place in the peer
+ * table, which only grows. This job's ranks come first, so there the number is the rank.
+ */
+#pragma once
+
+#include "job/segment.h"
+
+struct pc_job {
+    struct pc_segment segment;
+    int first_process; /* the number of its rank 0 */
+};
+
+/* A process's name as it travels between processes. */
+struct pc_process_name {
+    uint64_t job_id;
+    int64_t rank;
+};
+
+struct pc_self {
+    struct pc_job *job; /* NULL until pc_job_join */
+    struct pc_seat *seat;
+    int rank, size;
+    int appnum;   /* which program of mpiexec's command line this is */
+    bool crowded; /* the ranks outnumber the cores */
+};
+
+PC_GLOBAL struct pc_self pc_self;
+
+/* Finds this process's job, or makes one of a single rank if no launcher started it, and marks
+ * its seat active. It never waits for another rank. Joining again only marks the seat.
+ * Returns an MPI error class. */
+int pc_job_join(void);
+
+/* Tells the launcher that this process may now exit. It stays a member, and may join again. */
+void pc_job_leave(void);
+
+/* Ends the whole job, with this exit status. */
+_Noreturn void pc_job_abort(int status);
+
+/* The size of the peer table. */
+int pc_process_count(void);
+
+struct pc_job *pc_process_job(int process);
+struct pc_seat *pc_process_seat(int process);
+struct pc_process_name pc_process_name(int process);
+
+/* Gives a process its number, attaching its job's segment first if that is new here.
+ * Returns an MPI error class. */
+int pc_process_find(struct pc_process_name name, int *process);

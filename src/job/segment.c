@@ -1,0 +1,110 @@
+#include "job/segment.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/random.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* Whole pages on any kernel, so that a claim can be mapped and given back by itself. */
+enum { UNIT = 64 * 1024 };
+
+static size_t header_bytes(int size)
+{
+    return sizeof(struct pc_segment_header) + (size_t)size * sizeof(struct pc_seat);
+}
+
+/* Unlike ftruncate, fallocate never shrinks the file, so two processes may race here. */
+static bool grow_to(int fd, uint64_t end)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && end > limit.rlim_cur)
+        return pc_fail(false, "shared memory must grow to %llu bytes, past `ulimit -f`.",
+                       (unsigned long long)end);
+    while (fallocate(fd, 0, (off_t)end - 1, 1) != 0)
+        if (errno != EINTR)
+            return pc_fail(false, "cannot grow shared memory to %llu bytes: %m.",
+                           (unsigned long long)end);
+    return true;
+}
+
+static uint64_t new_job_id(void)
+{
+    uint64_t id;
+    if (getrandom(&id, sizeof id, GRND_NONBLOCK) != sizeof id)
+        id = (uint64_t)getpid() << 42 ^ (uint64_t)pc_nanoseconds();
+    return id;
+}
+
+bool pc_segment_create(struct pc_segment *segment, int size, int cores)
+{
+    *segment = (struct pc_segment){.fd = memfd_create("parcell", MFD_CLOEXEC)};
+    if (segment->fd < 0)
+        return pc_fail(false, "cannot make shared memory: memfd_create: %m.");
+    uint64_t end = (uint64_t)pc_round_up((int64_t)header_bytes(size), UNIT);
+    if (grow_to(segment->fd, end))
+        segment->header = pc_segment_map(segment, 0, header_bytes(size));
+    if (!segment->header) {
+        pc_segment_close(segment);
+        return false;
+    }
+    segment->header->version = PC_SEGMENT_VERSION;
+    segment->header->size = size;
+    segment->header->job_id = new_job_id();
+    segment->header->cores = cores;
+    segment->header->unclaimed = end;
+    return true;
+}
+
+bool pc_segment_open(struct pc_segment *segment, int fd)
+{
+    struct pc_segment_header header;
+    *segment = (struct pc_segment){.fd = fd};
+    if (pread(fd, &header, sizeof header, 0) != sizeof header)
+        pc_describe_failure("cannot read the job's shared memory.");
+    else if (header.version != PC_SEGMENT_VERSION)
+        pc_describe_failure("the job's shared memory has layout %u, and this library uses %d. "
+                            "Use mpiexec and the library from one build of Parcell.",
+                            header.version, PC_SEGMENT_VERSION);
+    else
+        segment->header = pc_segment_map(segment, 0, header_bytes(header.size));
+    if (!segment->header)
+        pc_segment_close(segment);
+    return segment->header;
+}
+
+void pc_segment_close(struct pc_segment *segment)
+{
+    if (segment->header)
+        munmap(segment->header, header_bytes(segment->header->size));
+    close(segment->fd);
+    *segment = (struct pc_segment){.fd = -1};
+}
+
+uint64_t pc_segment_claim(struct pc_segment *segment, size_t bytes)
+{
+    if (bytes > PC_SEGMENT_LARGEST_CLAIM)
+        return pc_fail(0, "cannot have %zu bytes of shared memory.", bytes);
+    uint64_t whole = (uint64_t)pc_round_up(pc_max((int64_t)bytes, 1), UNIT);
+    uint64_t offset = atomic_fetch_add(&segment->header->unclaimed, whole);
+    return grow_to(segment->fd, offset + whole) ? offset : 0;
+}
+
+void *pc_segment_map(struct pc_segment *segment, uint64_t offset, size_t bytes)
+{
+    void *memory =
+        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, segment->fd, (off_t)offset);
+    if (memory == MAP_FAILED)
+        return pc_fail(NULL, "cannot map %zu bytes of shared memory: %m.", bytes);
+    return memory;
+}
+
+void pc_segment_give_back(struct pc_segment *segment, uint64_t offset, size_t bytes)
+{
+    fallocate(segment->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)offset,
+              pc_round_up(pc_max((int64_t)bytes, 1), UNIT));
+}

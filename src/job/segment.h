@@ -1,0 +1,60 @@
+/* A job's shared memory on this host: one sparse memfd with no name.
+ *
+ * It opens with a header and a seat per rank. Beyond those, any process that has the descriptor
+ * may claim pages. Offsets are never used twice: a claim that is given back becomes a hole.
+ * The segment holds offsets, never pointers into it.
+ */
+#pragma once
+
+#include "base/bell.h"
+
+enum { PC_SEGMENT_VERSION = 1 };
+
+#define PC_SEGMENT_LARGEST_CLAIM ((size_t)1 << 46)
+
+enum pc_seat_state { PC_SEAT_EMPTY, PC_SEAT_ACTIVE, PC_SEAT_FINALIZED, PC_SEAT_ABORTED };
+
+/* What the host's other processes know of one rank. Each part has a cache line of its own. */
+struct pc_seat {
+    _Alignas(PC_CACHE_LINE) struct pc_bell bell;
+
+    /* The transport's: a stack of the rings that ask for attention. */
+    _Alignas(PC_CACHE_LINE) _Atomic uint64_t doorbell;
+
+    /* Written by the rank, before it sends anything. */
+    _Alignas(PC_CACHE_LINE) _Atomic uint32_t state;
+    int32_t exit_status;           /* when aborted */
+    int32_t pid;                   /* as the rank sees it, which may be in another namespace */
+    uint64_t nonce, nonce_address; /* reading one at the other proves that the pid is right */
+    uint64_t pool;
+};
+
+struct pc_segment_header {
+    uint32_t version;
+    int32_t size;    /* ranks */
+    uint64_t job_id; /* random */
+    int32_t cores;   /* that the whole job may use, by affinity and cgroup quota */
+    _Atomic uint64_t unclaimed;
+    struct pc_seat seats[];
+};
+
+struct pc_segment {
+    int fd;
+    struct pc_segment_header *header;
+};
+
+/* These return false, 0 or NULL on failure, with pc_failure() set. */
+bool pc_segment_create(struct pc_segment *segment, int size, int cores);
+
+/* Takes over the descriptor, also on failure. */
+bool pc_segment_open(struct pc_segment *segment, int fd);
+void pc_segment_close(struct pc_segment *segment);
+
+/* Returns the offset of zeroed, page-aligned space. Pages cost memory only once touched. */
+uint64_t pc_segment_claim(struct pc_segment *segment, size_t bytes);
+
+/* Unmap with munmap. */
+void *pc_segment_map(struct pc_segment *segment, uint64_t offset, size_t bytes);
+
+/* Returns a claim's memory to the system. Mappings of it then read zeros. */
+void pc_segment_give_back(struct pc_segment *segment, uint64_t offset, size_t bytes);

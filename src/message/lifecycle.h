@@ -1,0 +1,25 @@
+/* What the runtime and the freeing of communicators need from this folder. */
+#pragma once
+
+#include "context/attachment.h"
+
+/* After pc_job_join. Safe to call again. */
+void pc_messages_start(void);
+
+/* Waits for the messages in a communicator's or a session's buffer, if any, and detaches it. */
+void pc_buffer_drop(struct pc_attachment **slot);
+
+/* The same for the process's own buffer. */
+void pc_process_buffer_drop(void);
+
+/* Waits until nothing that was posted or matched depends on this process any more. */
+void pc_messages_settle(void);
+
+/* Running totals and levels, for the tools interface. */
+struct pc_message_counters {
+    unsigned long long posted_receives, unexpected_messages, backlog_entries;        /* levels */
+    unsigned long long buffered_bytes;                                               /* a level */
+    unsigned long long short_bytes, eager_bytes, pipelined_bytes, single_copy_bytes; /* received */
+};
+
+extern struct pc_message_counters pc_message_counters;

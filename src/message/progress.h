@@ -1,0 +1,29 @@
+/* The one wait loop, under every blocking call. */
+#pragma once
+
+#include "base/list.h"
+
+/* Work that a later folder wants done whenever the process waits or tests. */
+struct pc_hook {
+    struct pc_list node;
+
+    /* Returns true if anything moved. It may unlock to call the user, and so may be entered
+     * again meanwhile. Whatever it is waiting for must ring this process's bell. */
+    bool (*advance)(void);
+};
+
+/* A hook costs every poll, so keep it enabled only while it has work. Both may be repeated. */
+void pc_hook_enable(struct pc_hook *hook);
+void pc_hook_disable(struct pc_hook *hook);
+
+/* Advances everything until `holds` is true: spinning first, then yielding, then asleep.
+ *
+ * Other threads get the lane meanwhile. Whoever makes the condition true from another process,
+ * or from a thread that does not take the lane, must ring this process's bell afterwards.
+ * `holds` is not asked again once it has said yes, so it may take a lock or consume something.
+ */
+void pc_wait_until(bool (*holds)(void *argument), void *argument);
+
+/* Advances everything once, for a call that tests. If nothing moved, it lets other threads have
+ * the lane, and a crowded process gives up its core. */
+void pc_poll(void);

@@ -1,0 +1,77 @@
+/* Requests: operations in flight. Each kind embeds a pc_request at its start.
+ *
+ * An active request holds a reference to itself, so whoever started it may release theirs at
+ * any time, and the operation still runs to its end.
+ */
+#pragma once
+
+#include "message/status.h"
+#include "object/object.h"
+
+struct pc_request;
+
+/* What differs between kinds of request. All but `destroy` may be NULL. */
+struct pc_request_class {
+    /* Set for persistent requests only. Runs just after the request became active. */
+    int (*start)(struct pc_request *request);
+
+    /* Without it, MPI_Cancel is an error. */
+    int (*cancel)(struct pc_request *request);
+
+    /* Runs in the call that reports a complete request to the user, before the status is read.
+     * `last` is false in MPI_Request_get_status. It may call the user back. Returns an error. */
+    int (*conclude)(struct pc_request *request, bool last);
+
+    /* Runs in MPI_Request_free, which fails if this does. */
+    int (*abandon)(struct pc_request *request);
+
+    /* Frees the memory, and what the kind itself holds. */
+    void (*destroy)(struct pc_request *request);
+};
+
+enum pc_request_state { PC_REQUEST_INACTIVE, PC_REQUEST_ACTIVE, PC_REQUEST_COMPLETE };
+
+struct pc_request {
+    struct pc_object object;
+    const struct pc_request_class *class;
+    enum pc_request_state state;
+    struct pc_status status;
+    char *failure;             /* describes status.error */
+    struct pc_entity *subject; /* whose handler gets its errors; held; may be NULL */
+
+    /* For a request that is part of a larger operation. It is called, perhaps from a packet
+     * handler, so it must not wait, unlock or call the user. It may start sends and receives. */
+    void (*on_complete)(struct pc_request *request);
+    void *owner;
+};
+
+/* Leaves it inactive, with one reference for the caller. */
+void pc_request_init(struct pc_request *request, const struct pc_request_class *class,
+                     struct pc_entity *subject);
+
+/* Makes it active, with an empty status. */
+void pc_request_activate(struct pc_request *request);
+
+/* Notes an error, with pc_failure() as its description, unless there is one already. */
+PC_COLD void pc_request_fail(struct pc_request *request, int error);
+
+/* Ends the operation. This destroys the request if nobody else holds it. */
+void pc_request_complete(struct pc_request *request);
+
+static inline bool pc_request_is_complete(const struct pc_request *request)
+{
+    return request->state == PC_REQUEST_COMPLETE;
+}
+
+/* Sets on_complete and owner. If the request is complete already, calls it at once. */
+void pc_request_then(struct pc_request *request, void (*on_complete)(struct pc_request *),
+                     void *owner);
+
+/* The error of a complete request, with its description restored to pc_failure(). */
+int pc_request_error(const struct pc_request *request);
+
+/* Waits for it, releases the caller's reference and returns its error. `status` may be NULL. */
+int pc_request_finish(struct pc_request *request, struct pc_status *status);
+
+/* An active request with no behaviour of its own, which the caller completes. */
+struct pc_request *pc_request_new(struct pc_entity *subject);

@@ -1,0 +1,140 @@
+/* What every MPI object starts with: its references and its handle.
+ *
+ * A function that makes or returns an object gives its caller one reference. An operation holds
+ * references to the objects that it uses, because users may free those early. The user's own
+ * references are counted a second time in `users`: the handle finds the object only while there
+ * are some. Predefined objects are static, and have their standard-ABI value as their handle.
+ */
+#pragma once
+
+#include "base/handle.h"
+#include "parcell/constants.h"
+
+enum pc_kind {
+    PC_KIND_COMM,
+    PC_KIND_TYPE,
+    PC_KIND_REQUEST,
+    PC_KIND_GROUP,
+    PC_KIND_MESSAGE,
+    PC_KIND_INFO,
+    PC_KIND_OP,
+    PC_KIND_ERRHANDLER,
+    PC_KIND_KEYVAL,
+    PC_KIND_SESSION,
+    PC_KIND_WIN,
+    PC_KIND_FILE,
+    PC_KIND_COUNT
+};
+
+struct pc_object {
+    uint32_t handle; /* 0 until the user first gets it */
+    enum pc_kind kind;
+    uint32_t references, users;
+    void (*destroy)(struct pc_object *object); /* NULL for a predefined object */
+};
+
+/* An object that can have a name, attributes, hints and an error handler. */
+struct pc_entity {
+    struct pc_object object;
+    struct pc_errhandler *errhandler; /* NULL means MPI_ERRORS_ARE_FATAL */
+    struct pc_attribute *attributes;
+    struct pc_info *hints;
+    char *name;
+};
+
+/* What a user's callback is called with. `destroy`, if set, runs when the library drops it. */
+struct pc_closure {
+    void *context;
+    void (*destroy)(void *context);
+};
+
+#define PC_PREDEFINED_OBJECT(kind_, handle_)                              \
+    {                                                                     \
+        .handle = (handle_), .kind = (kind_), .references = 1, .users = 1 \
+    }
+
+enum { PC_PREDEFINED_HANDLES = 0x400 };
+
+PC_GLOBAL struct pc_object *pc_predefined[PC_PREDEFINED_HANDLES];
+PC_GLOBAL struct pc_handles pc_handle_tables[PC_KIND_COUNT];
+
+static inline void pc_object_init(struct pc_object *object, enum pc_kind kind,
+                                  void (*destroy)(struct pc_object *))
+{
+    *object = (struct pc_object){.kind = kind, .references = 1, .destroy = destroy};
+}
+
+static inline bool pc_object_is_predefined(const struct pc_object *object)
+{
+    return !object->destroy;
+}
+
+/* These two take any struct that starts with a pc_object, or NULL. Returns its argument. */
+static inline void *pc_hold(void *any)
+{
+    struct pc_object *object = any;
+    if (object)
+        object->references++;
+    return any;
+}
+
+void pc_object_destroy(struct pc_object *object);
+
+static inline void pc_release(void *any)
+{
+    struct pc_object *object = any;
+    if (object && --object->references == 0)
+        pc_object_destroy(object);
+}
+
+/* Returns NULL unless the handle is the user's, and of this kind. */
+static inline void *pc_object_find(enum pc_kind kind, uint32_t handle)
+{
+    struct pc_object *object;
+    if (handle < PC_PREDEFINED_HANDLES) {
+        object = pc_predefined[handle];
+        return pc_likely(object && object->kind == kind) ? object : NULL;
+    }
+    object = pc_handle_find(&pc_handle_tables[kind], handle);
+    return pc_likely(object && object->users) ? object : NULL;
+}
+
+/* Fails if no handle of this kind is left. Entry points ask before they make an object. */
+int pc_object_check_room(enum pc_kind kind);
+
+PC_COLD _Noreturn void pc_object_out_of_handles(enum pc_kind kind);
+
+/* Passes one of the caller's references to the user, and returns the handle. */
+static inline uint32_t pc_object_publish(struct pc_object *object)
+{
+    if (!object->handle) {
+        object->handle = pc_handle_add(&pc_handle_tables[object->kind], object);
+        if (pc_unlikely(!object->handle))
+            pc_object_out_of_handles(object->kind);
+    }
+    object->users++;
+    return object->handle;
+}
+
+/* Ends one of the user's references. */
+static inline void pc_object_withdraw(struct pc_object *object)
+{
+    object->users--;
+    pc_release(object);
+}
+
+/* Makes a static object's handle find it. */
+static inline void pc_object_predefine(struct pc_object *object)
+{
+    pc_predefined[object->handle] = object;
+}
+
+/* "communicator", "datatype" and so on, and the error class for a bad handle of the kind. */
+const char *pc_kind_noun(enum pc_kind kind);
+int pc_kind_error(enum pc_kind kind);
+
+static inline void pc_closure_drop(const struct pc_closure *closure)
+{
+    if (closure->destroy)
+        closure->destroy(closure->context);
+}
