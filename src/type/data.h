@@ -35,8 +35,34 @@ static inline void *pc_data_start(const struct pc_data *data)
     return pc_offset(data->base, data->type->true_lb);
 }
 
+static inline const struct pc_piece *pc_data_layout(const struct pc_data *data)
+{
+    return data->count == 1 ? &data->type->item : &data->type->items;
+}
+
 void pc_data_pack(const struct pc_data *data, int64_t offset, void *packed, int64_t bytes);
 void pc_data_unpack(const struct pc_data *data, int64_t offset, const void *packed, int64_t bytes);
 
 /* Copies the first `bytes` of one stream into another. */
 void pc_data_copy(const struct pc_data *to, const struct pc_data *from, int64_t bytes);
+
+/* Lists where the stream's bytes [offset, offset + bytes) are, in stream order, as offsets from
+ * the base, which is not used. Runs that touch are merged. Stops when `room` runs are full, and
+ * returns how many it wrote; `covered` gets their total length, so the next batch begins there. */
+int pc_data_runs(const struct pc_data *data, int64_t offset, int64_t bytes, struct pc_run *runs,
+                 int room, int64_t *covered);
+
+/* The smallest range, from the base, that holds all the data. False if it overflows 64 bits. */
+bool pc_data_span(const struct pc_data *data, struct pc_run *span);
+
+/* Room for `count` items of a type, laid out as in the user's buffers. Given `bytes` of memory
+ * aligned as malloc's is, the items' base is pc_offset(memory, base). `bytes` is a multiple of 16.
+ * Fails with MPI_ERR_COUNT if it overflows. */
+struct pc_room {
+    int64_t bytes, base;
+};
+
+int pc_type_room(const struct pc_type *type, int64_t count, struct pc_room *room);
+
+/* The same, allocated: the caller frees `*memory`. It does not hold the type. */
+int pc_data_allocate(struct pc_type *type, int64_t count, struct pc_data *data, void **memory);

@@ -1,0 +1,47 @@
+/* A type's signature: the sequence of its basic elements, wherever they are in memory.
+ *
+ * Only pairs and structs of unlike members have a list of their own. Any other type is a whole
+ * number of repeats of its `unit`, which is such a type or a single element.
+ */
+#pragma once
+
+#include "type/type.h"
+
+/* The ways to measure a stretch of the sequence. */
+enum pc_measure { PC_IN_BYTES, PC_IN_ELEMENTS, PC_IN_EXTERNAL_BYTES, PC_MEASURES };
+
+struct pc_member {
+    struct pc_type *unit; /* kept alive by the recipe */
+    int64_t count;
+    int64_t before[PC_MEASURES];
+};
+
+struct pc_signature {
+    int64_t count;
+    struct pc_member members[];
+};
+
+static inline int64_t pc_type_measure(const struct pc_type *type, enum pc_measure by)
+{
+    return by == PC_IN_BYTES      ? type->size
+           : by == PC_IN_ELEMENTS ? type->elements
+                                  : type->external_size;
+}
+
+/* Measures in another way the whole elements within the first `amount` of a stream of this type.
+ * Gives -1 if that overflows. `exact`, unless NULL, gets whether the amount ends with an element.
+ */
+int64_t pc_type_convert(const struct pc_type *type, int64_t amount, enum pc_measure from,
+                        enum pc_measure to, bool *exact);
+
+/* Gets `count` elements in a row of one named type, never a pair. Anything but 0 stops the walk. */
+typedef int pc_element_visitor(void *context, struct pc_type *element, int64_t count);
+
+/* Visits `count` elements of a stream of this type, from element number `first`.
+ * Returns 0, or what stopped it. */
+int pc_type_walk_elements(const struct pc_type *type, int64_t first, int64_t count,
+                          pc_element_visitor *visit, void *context);
+
+/* A struct's or a pair's list, with room for `most` members, and adding to it. */
+struct pc_signature *pc_signature_new(int64_t most);
+void pc_signature_add(struct pc_signature *signature, const struct pc_type *type, int64_t count);
