@@ -1,0 +1,142 @@
+/* Runs schedules.
+ *
+ * A blocking call runs its own. Any other schedule is run first by the call that starts it, and
+ * after each wait by a progress hook, which sees only those whose transfers have all ended. So a
+ * poll costs nothing for a schedule that is waiting, and no step runs in a packet handler.
+ *
+ * Whoever runs a schedule counts as one of its transfers in flight. That keeps it off the ready
+ * list, and so away from other threads, while a user's operation runs unlocked.
+ */
+#include "base/error.h"
+#include "collective/schedule.h"
+#include "collective/tree.h"
+#include "message/progress.h"
+#include "message/route.h"
+
+static bool run_ready(void);
+
+static struct pc_list ready = PC_LIST_EMPTY(ready);
+static struct pc_hook hook = {PC_LIST_EMPTY(hook.node), run_ready};
+
+/* After an error the steps go on, so that no other rank is left waiting for this one. */
+static void check(struct pc_schedule *schedule, const struct pc_arrival *arrival)
+{
+    if (pc_unlikely(!pc_arrival_agrees(&schedule->call, arrival)))
+        pc_request_fail(&schedule->request, pc_disagreement(&schedule->call, arrival));
+}
+
+static void transfer_ended(struct pc_request *transfer)
+{
+    const struct pc_step *step = transfer->owner;
+    const struct pc_status *status = &transfer->status;
+    struct pc_schedule *schedule = step->schedule;
+    if (pc_unlikely(status->error && status->error != PC_ERR_TRUNCATE))
+        pc_request_fail(&schedule->request, pc_request_error(transfer));
+    else if (step->kind == PC_STEP_RECEIVE)
+        check(schedule,
+              &(struct pc_arrival){step->peer, status->stamp, status->error ? -1 : status->bytes,
+                                   pc_data_size(&step->data)});
+    pc_release(transfer);
+    if (--schedule->in_flight == 0 && schedule->call.form.request) {
+        pc_list_append(&ready, &schedule->ready);
+        pc_hook_enable(&hook);
+    }
+}
+
+static void start_transfer(struct pc_schedule *schedule, struct pc_step *step)
+{
+    const struct pc_call *call = &schedule->call;
+    struct pc_route route = {
+        .comm = step->inner ? call->comm->inner : call->comm,
+        .rank = step->peer,
+        .tag = call->tag | (step->inner ? PC_TAG_INNER : 0),
+        .channel = PC_CHANNEL_COLLECTIVE,
+        .stamp = call->stamp | (schedule->request.status.error ? PC_STAMP_SPOILED : 0),
+    };
+    bool sends = step->kind == PC_STEP_SEND;
+    if (sends && pc_route_try_send(&route, &step->data))
+        return;
+    schedule->in_flight++;
+    pc_request_then(sends ? pc_route_send(&route, &step->data)
+                          : pc_route_receive(&route, &step->data),
+                    transfer_ended, step);
+}
+
+static void copy(struct pc_schedule *schedule, const struct pc_step *step)
+{
+    int64_t bytes = pc_data_size(&step->source), room = pc_data_size(&step->data);
+    check(schedule, &(struct pc_arrival){schedule->rank, schedule->call.stamp, bytes, room});
+    if (bytes && room)
+        pc_data_copy(&step->data, &step->source, pc_min(bytes, room));
+}
+
+/* Runs steps until one must wait. Returns true at the end. */
+static bool run(struct pc_schedule *schedule)
+{
+    schedule->in_flight = 1;
+    while (schedule->next < schedule->step_count) {
+        struct pc_step *step = &schedule->steps[schedule->next++];
+        if (step->kind == PC_STEP_SEND || step->kind == PC_STEP_RECEIVE)
+            start_transfer(schedule, step);
+        else if (step->kind == PC_STEP_COPY)
+            copy(schedule, step);
+        else if (step->kind == PC_STEP_REDUCE && !schedule->request.status.error)
+            pc_combine(schedule->op, &step->data, step->left, step->right);
+        else if (step->kind == PC_STEP_WAIT && schedule->in_flight > 1)
+            break;
+    }
+    return --schedule->in_flight == 0;
+}
+
+static bool run_ready(void)
+{
+    bool moved = false;
+    for (struct pc_list *node; (node = pc_list_pop(&ready)); moved = true) {
+        struct pc_schedule *schedule = PC_CONTAINER(node, struct pc_schedule, ready);
+        if (run(schedule))
+            pc_request_complete(&schedule->request);
+    }
+    if (pc_list_is_empty(&ready))
+        pc_hook_disable(&hook);
+    return moved;
+}
+
+int pc_schedule_start(struct pc_request *request)
+{
+    struct pc_schedule *schedule = PC_CONTAINER(request, struct pc_schedule, request);
+    schedule->next = 0;
+    if (run(schedule))
+        pc_request_complete(request);
+    return 0;
+}
+
+static bool has_landed(void *schedule)
+{
+    return !((struct pc_schedule *)schedule)->in_flight;
+}
+
+static int run_to_end(struct pc_schedule *schedule)
+{
+    pc_request_activate(&schedule->request);
+    schedule->next = 0;
+    while (!run(schedule))
+        pc_wait_until(has_landed, schedule);
+    pc_request_complete(&schedule->request);
+    return pc_request_finish(&schedule->request, NULL);
+}
+
+int pc_schedule_submit(struct pc_schedule *schedule)
+{
+    struct pc_form form = schedule->call.form;
+    if (pc_unlikely(schedule->out_of_memory)) {
+        pc_release(schedule);
+        return pc_fail(PC_ERR_NO_MEM, "there is no memory for this call's temporary buffers.");
+    }
+    if (!form.request)
+        return run_to_end(schedule);
+    *form.request = &schedule->request;
+    if (form.persistent)
+        return 0;
+    pc_request_activate(&schedule->request);
+    return pc_schedule_start(&schedule->request);
+}

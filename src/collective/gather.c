@@ -1,0 +1,192 @@
+/* Gather and scatter. Short blocks travel together, along the tree. Long ones go straight to or
+ * from the root, and so do listed ones, whose sizes only the root knows.
+ */
+#include "collective/algorithms.h"
+
+enum { MOST_RANKS_FOR_DIRECT = 8, LONG_BLOCK = 2048 };
+
+static bool goes_directly(int ranks, const struct pc_data *block)
+{
+    return pc_choose_long(ranks <= MOST_RANKS_FOR_DIRECT || pc_data_size(block) >= LONG_BLOCK);
+}
+
+static bool is_root(const struct pc_schedule *schedule)
+{
+    const struct pc_call *call = &schedule->call;
+    return call->root == (pc_comm_is_inter(call->comm) ? PC_ROOT : schedule->rank);
+}
+
+static struct pc_data span_of(const struct pc_blocks *blocks, struct pc_span span)
+{
+    return pc_block_range(blocks, span.first, span.end);
+}
+
+void pc_add_tree_gather(struct pc_schedule *schedule, const struct pc_place *place,
+                        const struct pc_blocks *blocks)
+{
+    for (int i = 0; i < place->child_count; i++)
+        pc_add_receive(schedule, place->children[i].first, span_of(blocks, place->children[i]));
+    pc_add_wait(schedule);
+    if (place->parent >= 0)
+        pc_add_send(schedule, place->parent, span_of(blocks, place->span));
+    pc_add_wait(schedule);
+}
+
+void pc_add_tree_scatter(struct pc_schedule *schedule, const struct pc_place *place,
+                         const struct pc_blocks *blocks)
+{
+    if (place->parent >= 0)
+        pc_add_receive(schedule, place->parent, span_of(blocks, place->span));
+    pc_add_wait(schedule);
+    for (int i = 0; i < place->child_count; i++)
+        pc_add_send(schedule, place->children[i].first, span_of(blocks, place->children[i]));
+    pc_add_wait(schedule);
+}
+
+/* Packed space for the blocks that pass through a rank. */
+static struct pc_blocks add_relay(struct pc_schedule *schedule, const struct pc_place *place,
+                                  const struct pc_data *block)
+{
+    struct pc_data packed = pc_bytes(NULL, pc_data_size(block));
+    return pc_add_scratch_blocks(schedule, pc_blocks_like(&packed), place->span.first,
+                                 place->span.end);
+}
+
+/* Returns what this rank gathered. Without `receive`, that is in scratch space. */
+static struct pc_data add_short_gather(struct pc_schedule *schedule, const struct pc_data *send,
+                                       const struct pc_data *receive, int root)
+{
+    struct pc_place place;
+    pc_tree_place(schedule->size, schedule->rank, root, &place);
+    struct pc_blocks blocks = receive ? pc_blocks_like(receive) : add_relay(schedule, &place, send);
+    if (send)
+        pc_add_copy(schedule, pc_block(&blocks, schedule->rank), *send);
+    pc_add_tree_gather(schedule, &place, &blocks);
+    return span_of(&blocks, place.span);
+}
+
+struct pc_data pc_add_gather_to_leader(struct pc_schedule *schedule, struct pc_data send)
+{
+    return add_short_gather(schedule, &send, NULL, 0);
+}
+
+static void add_short_gather_across(struct pc_schedule *schedule, const struct pc_data *send,
+                                    const struct pc_data *receive, int root)
+{
+    if (root == PC_ROOT) {
+        int64_t count = receive->count * schedule->call.comm->target->size;
+        pc_add_receive_across(schedule, 0, pc_items(receive, 0, count));
+        return;
+    }
+    struct pc_data all = pc_add_gather_to_leader(schedule, *send);
+    if (schedule->rank == 0)
+        pc_add_send_across(schedule, root, all);
+}
+
+static void add_direct_gather(struct pc_schedule *schedule, const struct pc_data *send,
+                              const struct pc_blocks *receive, int root)
+{
+    if (!is_root(schedule)) {
+        pc_add_send_across(schedule, root, *send);
+        return;
+    }
+    for (int rank = 0; rank < schedule->call.comm->target->size; rank++)
+        if (rank != root)
+            pc_add_receive_across(schedule, rank, pc_block(receive, rank));
+    if (send && root != PC_ROOT)
+        pc_add_copy(schedule, pc_block(receive, root), *send);
+}
+
+/* The number of ranks that have a block, in a call with this root. */
+static int block_count(const struct pc_comm *comm, int root)
+{
+    return root == PC_ROOT ? comm->target->size : comm->local->size;
+}
+
+int pc_gather(const struct pc_data *send, const struct pc_data *receive, int root,
+              struct pc_comm *comm, struct pc_form form)
+{
+    struct pc_call call = pc_call_begin(PC_CALL_GATHER, root, comm, form);
+    struct pc_schedule *schedule = pc_schedule_new(&call, NULL);
+    if (root == PC_PROC_NULL)
+        return pc_schedule_submit(schedule);
+    const struct pc_data *block = is_root(schedule) ? receive : send;
+    struct pc_blocks blocks = pc_blocks_like(block);
+    if (goes_directly(block_count(comm, root), block))
+        add_direct_gather(schedule, send, &blocks, root);
+    else if (pc_comm_is_inter(comm))
+        add_short_gather_across(schedule, send, receive, root);
+    else
+        add_short_gather(schedule, send, is_root(schedule) ? receive : NULL, root);
+    return pc_schedule_submit(schedule);
+}
+
+int pc_gatherv(const struct pc_data *send, const struct pc_blocks *receive, int root,
+               struct pc_comm *comm, struct pc_form form)
+{
+    struct pc_call call = pc_call_begin(PC_CALL_GATHERV, root, comm, form);
+    struct pc_schedule *schedule = pc_schedule_new(&call, NULL);
+    if (root != PC_PROC_NULL)
+        add_direct_gather(schedule, send, receive, root);
+    return pc_schedule_submit(schedule);
+}
+
+static void add_short_scatter(struct pc_schedule *schedule, const struct pc_data *send,
+                              const struct pc_data *receive, int root)
+{
+    if (root == PC_ROOT) {
+        int64_t count = send->count * schedule->call.comm->target->size;
+        pc_add_send_across(schedule, 0, pc_items(send, 0, count));
+        return;
+    }
+    bool across = pc_comm_is_inter(schedule->call.comm);
+    struct pc_place place;
+    pc_tree_place(schedule->size, schedule->rank, across ? 0 : root, &place);
+    struct pc_blocks blocks =
+        is_root(schedule) ? pc_blocks_like(send) : add_relay(schedule, &place, receive);
+    if (across && schedule->rank == 0)
+        pc_add_receive_across(schedule, root, span_of(&blocks, place.span));
+    pc_add_tree_scatter(schedule, &place, &blocks);
+    if (receive)
+        pc_add_copy(schedule, *receive, pc_block(&blocks, schedule->rank));
+}
+
+static void add_direct_scatter(struct pc_schedule *schedule, const struct pc_blocks *send,
+                               const struct pc_data *receive, int root)
+{
+    if (!is_root(schedule)) {
+        pc_add_receive_across(schedule, root, *receive);
+        return;
+    }
+    for (int rank = 0; rank < schedule->call.comm->target->size; rank++)
+        if (rank != root)
+            pc_add_send_across(schedule, rank, pc_block(send, rank));
+    if (receive && root != PC_ROOT)
+        pc_add_copy(schedule, *receive, pc_block(send, root));
+}
+
+int pc_scatter(const struct pc_data *send, const struct pc_data *receive, int root,
+               struct pc_comm *comm, struct pc_form form)
+{
+    struct pc_call call = pc_call_begin(PC_CALL_SCATTER, root, comm, form);
+    struct pc_schedule *schedule = pc_schedule_new(&call, NULL);
+    if (root == PC_PROC_NULL)
+        return pc_schedule_submit(schedule);
+    const struct pc_data *block = is_root(schedule) ? send : receive;
+    struct pc_blocks blocks = pc_blocks_like(block);
+    if (goes_directly(block_count(comm, root), block))
+        add_direct_scatter(schedule, &blocks, receive, root);
+    else
+        add_short_scatter(schedule, send, receive, root);
+    return pc_schedule_submit(schedule);
+}
+
+int pc_scatterv(const struct pc_blocks *send, const struct pc_data *receive, int root,
+                struct pc_comm *comm, struct pc_form form)
+{
+    struct pc_call call = pc_call_begin(PC_CALL_SCATTERV, root, comm, form);
+    struct pc_schedule *schedule = pc_schedule_new(&call, NULL);
+    if (root != PC_PROC_NULL)
+        add_direct_scatter(schedule, send, receive, root);
+    return pc_schedule_submit(schedule);
+}
