@@ -4,6 +4,9 @@
  * references to the objects that it uses, because users may free those early. The user's own
  * references are counted a second time in `users`: the handle finds the object only while there
  * are some. Predefined objects are static, and have their standard-ABI value as their handle.
+ *
+ * Any thread may make and free info objects and error handlers at any time, even while the lane
+ * does no locking. So the handle tables of those two kinds are guarded by the anytime lock.
  */
 #pragma once
 
@@ -37,9 +40,9 @@ struct pc_object {
 struct pc_entity {
     struct pc_object object;
     struct pc_errhandler *errhandler; /* NULL means MPI_ERRORS_ARE_FATAL */
-    struct pc_attribute *attributes;
+    struct pc_attributes *attributes; /* NULL while it has none */
     struct pc_info *hints;
-    char *name;
+    char *name; /* on the heap, or NULL */
 };
 
 /* What a user's callback is called with. `destroy`, if set, runs when the library drops it. */
@@ -57,6 +60,27 @@ enum { PC_PREDEFINED_HANDLES = 0x400 };
 
 PC_GLOBAL struct pc_object *pc_predefined[PC_PREDEFINED_HANDLES];
 PC_GLOBAL struct pc_handles pc_handle_tables[PC_KIND_COUNT];
+
+/* Never held across a callback or a wait, and never taken twice. */
+void pc_anytime_lock(void);
+void pc_anytime_unlock(void);
+
+static inline bool pc_kind_is_anytime(enum pc_kind kind)
+{
+    return kind == PC_KIND_INFO || kind == PC_KIND_ERRHANDLER;
+}
+
+static inline void pc_table_lock(enum pc_kind kind)
+{
+    if (pc_unlikely(pc_kind_is_anytime(kind)))
+        pc_anytime_lock();
+}
+
+static inline void pc_table_unlock(enum pc_kind kind)
+{
+    if (pc_unlikely(pc_kind_is_anytime(kind)))
+        pc_anytime_unlock();
+}
 
 static inline void pc_object_init(struct pc_object *object, enum pc_kind kind,
                                   void (*destroy)(struct pc_object *))
@@ -95,8 +119,18 @@ static inline void *pc_object_find(enum pc_kind kind, uint32_t handle)
         object = pc_predefined[handle];
         return pc_likely(object && object->kind == kind) ? object : NULL;
     }
+    pc_table_lock(kind);
     object = pc_handle_find(&pc_handle_tables[kind], handle);
+    pc_table_unlock(kind);
     return pc_likely(object && object->users) ? object : NULL;
+}
+
+static inline bool pc_object_has_room(enum pc_kind kind)
+{
+    pc_table_lock(kind);
+    bool full = pc_handles_are_full(&pc_handle_tables[kind]);
+    pc_table_unlock(kind);
+    return !full;
 }
 
 /* Fails if no handle of this kind is left. Entry points ask before they make an object. */
@@ -104,11 +138,15 @@ int pc_object_check_room(enum pc_kind kind);
 
 PC_COLD _Noreturn void pc_object_out_of_handles(enum pc_kind kind);
 
+PC_COLD uint32_t pc_object_add_anytime(struct pc_object *object);
+
 /* Passes one of the caller's references to the user, and returns the handle. */
 static inline uint32_t pc_object_publish(struct pc_object *object)
 {
     if (!object->handle) {
-        object->handle = pc_handle_add(&pc_handle_tables[object->kind], object);
+        object->handle = pc_unlikely(pc_kind_is_anytime(object->kind))
+                             ? pc_object_add_anytime(object)
+                             : pc_handle_add(&pc_handle_tables[object->kind], object);
         if (pc_unlikely(!object->handle))
             pc_object_out_of_handles(object->kind);
     }
@@ -132,6 +170,10 @@ static inline void pc_object_predefine(struct pc_object *object)
 /* "communicator", "datatype" and so on, and the error class for a bad handle of the kind. */
 const char *pc_kind_noun(enum pc_kind kind);
 int pc_kind_error(enum pc_kind kind);
+
+/* The kind's null handle, and its name: "MPI_COMM_NULL". */
+uint32_t pc_kind_null(enum pc_kind kind);
+const char *pc_kind_null_name(enum pc_kind kind);
 
 static inline void pc_closure_drop(const struct pc_closure *closure)
 {
