@@ -12,6 +12,7 @@
 
 enable_testing()
 add_custom_target(tests)
+add_dependencies(tests programs mpi_abi)
 
 function(parcell_add_test name folder)
   cmake_parse_arguments(PARSE_ARGV 2 test "" "" "COMMAND;ENV;LABELS")

@@ -22,8 +22,10 @@ struct pc_self {
     struct pc_job *job; /* NULL until pc_job_join */
     struct pc_seat *seat;
     int rank, size;
-    int appnum;   /* which program of mpiexec's command line this is */
-    bool crowded; /* the ranks outnumber the cores */
+    int appnum;           /* which program of mpiexec's command line this is */
+    bool crowded;         /* the ranks outnumber the cores */
+    uint64_t launch;      /* the key at which its launcher listens; 0 while it has none */
+    uint64_t parent_port; /* the key at which the processes that spawned it wait, or 0 */
 };
 
 PC_GLOBAL struct pc_self pc_self;

@@ -1,0 +1,92 @@
+#include "job/cores.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MOST_CPUS = 8192, LONGEST_FOLDER = 1024 };
+
+bool pc_read_kernel_file(const char *path, char *text, size_t room)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    ssize_t length = read(file, text, room - 1);
+    close(file);
+    text[length > 0 ? length : 0] = '\0';
+    return length > 0;
+}
+
+static bool read_in(const char *folder, const char *name, char text[64])
+{
+    char path[LONGEST_FOLDER + 32];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    return pc_read_kernel_file(path, text, 64);
+}
+
+/* "No quota" is "max" in version 2, which reads as 0, and -1 in version 1. */
+static int64_t quota_in(const char *folder, bool unified)
+{
+    char text[64];
+    if (!read_in(folder, unified ? "cpu.max" : "cpu.cfs_quota_us", text))
+        return INT_MAX;
+    char *rest;
+    int64_t quota = strtoll(text, &rest, 10);
+    if (quota <= 0 || (!unified && !read_in(folder, "cpu.cfs_period_us", text)))
+        return INT_MAX;
+    int64_t period = strtoll(unified ? rest : text, NULL, 10);
+    return period > 0 ? (quota - 1) / period + 1 : INT_MAX;
+}
+
+/* Any ancestor's quota binds. In a container the mount is the group itself, and the folders that
+ * the path names below it do not exist. */
+static int64_t least_quota(const char *mount, const char *group, bool unified)
+{
+    char folder[LONGEST_FOLDER];
+    int length = (int)strcspn(group, "\n");
+    size_t top = strlen(mount) + (unified ? 0 : strlen("/cpu"));
+    snprintf(folder, sizeof folder, "%s%s%.*s", mount, unified ? "" : "/cpu",
+             length > 1 ? length : 0, group);
+    int64_t least = quota_in(folder, unified);
+    for (char *slash; (slash = strrchr(folder, '/')) && slash >= folder + top;) {
+        *slash = '\0';
+        least = pc_min(least, quota_in(folder, unified));
+    }
+    return least;
+}
+
+static bool lists_cpu(const char *controllers)
+{
+    for (size_t length; *controllers != ':'; controllers += length + (controllers[length] == ',')) {
+        length = strcspn(controllers, ",:");
+        if (length == 3 && strncmp(controllers, "cpu", 3) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Each line is "NUMBER:CONTROLLERS:PATH"; version 2 has no controllers. */
+int pc_cgroup_cores(const char *membership, const char *mount)
+{
+    int64_t least = INT_MAX;
+    for (const char *line = membership; line && *line; line = strchr(line + 1, '\n')) {
+        const char *first = strchr(line, ':'), *second = first ? strchr(first + 1, ':') : NULL;
+        if (second && (second == first + 1 || lists_cpu(first + 1)))
+            least = pc_min(least, least_quota(mount, second + 1, second == first + 1));
+    }
+    return (int)least;
+}
+
+int pc_usable_cores(void)
+{
+    cpu_set_t mask[MOST_CPUS / CPU_SETSIZE];
+    char membership[2048];
+    int cores = sched_getaffinity(0, sizeof mask, mask) == 0 ? CPU_COUNT_S(sizeof mask, mask) : 1;
+    if (cores > 1 && pc_read_kernel_file("/proc/self/cgroup", membership, sizeof membership))
+        return (int)pc_min(cores, pc_cgroup_cores(membership, "/sys/fs/cgroup"));
+    return cores;
+}

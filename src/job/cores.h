@@ -1,0 +1,14 @@
+/* How much of the machine this process may use. */
+#pragma once
+
+#include "base/compiler.h"
+
+/* The CPUs in its affinity mask, or its cgroup's quota rounded up, whichever is less. */
+int pc_usable_cores(void);
+
+/* The quota alone, or INT_MAX if there is none. `membership` is the text of /proc/self/cgroup,
+ * and `mount` the folder where the hierarchies are. */
+int pc_cgroup_cores(const char *membership, const char *mount);
+
+/* Reads the start of one of the kernel's small files as a string. False if it is absent. */
+bool pc_read_kernel_file(const char *path, char *text, size_t room);

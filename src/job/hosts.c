@@ -1,0 +1,124 @@
+#include "job/hosts.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+
+#include <arpa/inet.h>
+#include <ifaddrs.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/utsname.h>
+
+#define BLANKS " \t\r\n"
+
+static bool has_address(const struct sockaddr *own, int family, const void *address)
+{
+    if (!own || own->sa_family != family)
+        return false;
+    if (family == AF_INET)
+        return memcmp(&((const struct sockaddr_in *)own)->sin_addr, address, 4) == 0;
+    return memcmp(&((const struct sockaddr_in6 *)own)->sin6_addr, address, 16) == 0;
+}
+
+static bool is_own_address(const char *name)
+{
+    struct in6_addr address;
+    struct ifaddrs *interfaces;
+    int family = strchr(name, ':') ? AF_INET6 : AF_INET;
+    if (inet_pton(family, name, &address) != 1)
+        return false;
+    bool own =
+        family == AF_INET ? address.s6_addr[0] == IN_LOOPBACKNET : IN6_IS_ADDR_LOOPBACK(&address);
+    if (own || getifaddrs(&interfaces) != 0)
+        return own;
+    for (struct ifaddrs *each = interfaces; each; each = each->ifa_next)
+        own |= has_address(each->ifa_addr, family, &address);
+    freeifaddrs(interfaces);
+    return own;
+}
+
+/* One of the two may lack the domain. */
+static bool same_name(const char *a, const char *b)
+{
+    size_t length = strcspn(a, ".");
+    if (strchr(a, '.') && strchr(b, '.'))
+        return strcasecmp(a, b) == 0;
+    return length == strcspn(b, ".") && strncasecmp(a, b, length) == 0;
+}
+
+static bool check_host(const char *name)
+{
+    struct utsname system;
+    uname(&system);
+    return same_name(name, "localhost") || same_name(name, system.nodename) ||
+           is_own_address(name) ||
+           pc_fail(false, "\"%.80s\" is not this host (%s), and Parcell starts ranks only here.",
+                   name, system.nodename);
+}
+
+static bool read_slots(const char *text, int *slots)
+{
+    char *end;
+    long count = strtol(text, &end, 10);
+    if (*end || count < 1 || count > INT_MAX)
+        return pc_fail(false, "\"%.64s\" is not a number of slots.", text);
+    *slots = (int)count;
+    return true;
+}
+
+/* Other launchers' attributes, such as max_slots=8 or ifhn=name, mean nothing here. */
+static bool read_entry(char *entry, int *slots)
+{
+    char *rest, *name = strtok_r(entry, BLANKS, &rest);
+    if (!name)
+        return true;
+    int count = 1;
+    char *colon = strchr(name, ':');
+    if (colon && colon == strrchr(name, ':')) { /* several make an IPv6 address */
+        *colon = '\0';
+        if (!read_slots(colon + 1, &count))
+            return false;
+    }
+    for (char *word; (word = strtok_r(NULL, BLANKS, &rest));) {
+        if (!strchr(word, '='))
+            return pc_fail(false, "\"%.64s\" follows a host, and is not KEY=VALUE.", word);
+        if (strncmp(word, "slots=", 6) == 0 && !read_slots(word + 6, &count))
+            return false;
+    }
+    *slots = (int)pc_min((int64_t)*slots + count, INT_MAX);
+    return check_host(name);
+}
+
+bool pc_hosts_in_list(const char *list, int *slots)
+{
+    if (!list[strspn(list, "," BLANKS)])
+        return pc_fail(false, "the list names no host.");
+    char *copy = pc_clone_string(list);
+    bool good = true;
+    for (char *rest = copy, *entry; good && (entry = strsep(&rest, ","));)
+        good = read_entry(entry, slots);
+    free(copy);
+    return good;
+}
+
+bool pc_hosts_in_file(const char *path, int *slots)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return pc_fail(false, "cannot read %.200s: %m.", path);
+    char *line = NULL;
+    size_t room = 0;
+    int found = 0;
+    bool good = true;
+    for (long number = 1; good && getline(&line, &room, file) >= 0; number++) {
+        line[strcspn(line, "#")] = '\0';
+        good = read_entry(line, &found) ||
+               pc_fail(false, "%.200s, line %ld: %s", path, number, pc_failure());
+    }
+    free(line);
+    fclose(file);
+    *slots = (int)pc_min((int64_t)*slots + found, INT_MAX);
+    return good && (found || pc_fail(false, "%.200s names no host.", path));
+}

@@ -1,0 +1,20 @@
+/* A growing list of strings, in the form that exec takes. All zeros is an empty list. */
+#pragma once
+
+#include "base/compiler.h"
+
+struct pc_words {
+    char **items; /* owned; once there are any, a NULL follows the last */
+    int count, room;
+};
+
+void pc_words_add(struct pc_words *words, const char *text);
+PC_PRINTF(2, 3) void pc_words_format(struct pc_words *words, const char *format, ...);
+
+/* `list` ends with NULL, or is NULL. */
+void pc_words_extend(struct pc_words *words, char *const *list);
+
+void pc_words_free(struct pc_words *words);
+
+/* Like sprintf, into new memory. */
+PC_PRINTF(1, 2) char *pc_format(const char *format, ...);

@@ -1,0 +1,351 @@
+/* mpiexec's command line. It takes Hydra's and Open MPI's spellings, with one dash or two. */
+#include "launcher/plan.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "job/hosts.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { DEFAULT_GRACE_SECONDS = 5, LONGEST_GRACE_SECONDS = 1000000 };
+
+/* What the options say of the environment, for all programs or for one. */
+struct variables {
+    struct pc_words set;
+    bool inherit_none;
+};
+
+struct parser {
+    struct plan *plan;
+    struct program *program; /* the one being read */
+    char *const *next;
+    struct variables global, local;
+    int ranks_per_host, slots;
+    enum wish wish;
+};
+
+static bool take_value(struct parser *parser, const char **value)
+{
+    if (!*parser->next)
+        return pc_fail(false, "a value is missing.");
+    *value = *parser->next++;
+    return true;
+}
+
+static bool replace(char **text, const char *value)
+{
+    free(*text);
+    *text = pc_clone_string(value);
+    return true;
+}
+
+static bool set_ranks(struct parser *parser, const char *value)
+{
+    return parse_number(value, 1, MOST_RANKS, &parser->program->ranks);
+}
+
+static bool set_ranks_per_host(struct parser *parser, const char *value)
+{
+    return parse_number(value, 1, MOST_RANKS, &parser->ranks_per_host);
+}
+
+static bool set_folder(struct parser *parser, const char *value)
+{
+    return replace(&parser->program->folder, value);
+}
+
+static bool set_path(struct parser *parser, const char *value)
+{
+    return replace(&parser->program->path, value);
+}
+
+/* Takes "NAME=value", or "NAME" and the next word. */
+static bool assign(struct parser *parser, struct variables *variables, const char *name)
+{
+    const char *value;
+    if (!*name || *name == '=')
+        return pc_fail(false, "\"%.64s\" does not start with a variable's name.", name);
+    if (strchr(name, '='))
+        pc_words_add(&variables->set, name);
+    else if (take_value(parser, &value))
+        pc_words_format(&variables->set, "%s=%s", name, value);
+    else
+        return false;
+    return true;
+}
+
+static void pass_on(struct variables *variables, const char *name)
+{
+    const char *value = getenv(name);
+    if (value)
+        pc_words_format(&variables->set, "%s=%s", name, value);
+}
+
+static bool pass_only(struct variables *variables, const char *names)
+{
+    char *copy = pc_clone_string(names);
+    for (char *rest = copy, *name; (name = strsep(&rest, ","));)
+        pass_on(variables, name);
+    free(copy);
+    return variables->inherit_none = true;
+}
+
+static bool set_global(struct parser *parser, const char *value)
+{
+    return assign(parser, &parser->global, value);
+}
+
+static bool set_local(struct parser *parser, const char *value)
+{
+    return assign(parser, &parser->local, value);
+}
+
+static bool export(struct parser *parser, const char *value)
+{
+    struct variables *scope = parser->plan->program_count == 1 ? &parser->global : &parser->local;
+    if (!*value || strchr(value, '='))
+        return assign(parser, scope, value);
+    pass_on(scope, value);
+    return true;
+}
+
+static bool list_global(struct parser *parser, const char *value)
+{
+    return pass_only(&parser->global, value);
+}
+
+static bool list_local(struct parser *parser, const char *value)
+{
+    return pass_only(&parser->local, value);
+}
+
+static bool set_hosts(struct parser *parser, const char *value)
+{
+    return pc_hosts_in_list(value, &parser->slots);
+}
+
+static bool set_host_file(struct parser *parser, const char *value)
+{
+    return pc_hosts_in_file(value, &parser->slots);
+}
+
+static bool set_binding(struct parser *parser, const char *value)
+{
+    return placement_bind_to(&parser->plan->placement, value);
+}
+
+static bool set_mapping(struct parser *parser, const char *value)
+{
+    return placement_map_by(&parser->plan->placement, value);
+}
+
+static bool set_output_files(struct parser *parser, const char *value)
+{
+    return replace(&parser->plan->file_patterns[0], value);
+}
+
+static bool set_error_files(struct parser *parser, const char *value)
+{
+    return replace(&parser->plan->file_patterns[1], value);
+}
+
+static bool set_input(struct parser *parser, const char *value)
+{
+    parser->plan->input_rank = INPUT_TO_NONE;
+    return strcmp(value, "none") == 0 ||
+           parse_number(value, 0, MOST_RANKS - 1, &parser->plan->input_rank);
+}
+
+static bool set_grace(struct parser *parser, const char *value)
+{
+    return parse_number(value, 0, LONGEST_GRACE_SECONDS, &parser->plan->grace_seconds);
+}
+
+static bool skip_pair(struct parser *parser, const char *value)
+{
+    return take_value(parser, &value);
+}
+
+static bool skip(struct parser *parser, const char *value)
+{
+    (void)parser, (void)value;
+    return true;
+}
+
+static bool label_by_rank(struct parser *parser, const char *value)
+{
+    (void)value;
+    parser->plan->labels = LABEL_RANK;
+    return true;
+}
+
+static bool label_by_tag(struct parser *parser, const char *value)
+{
+    (void)value;
+    parser->plan->labels = LABEL_TAG;
+    return true;
+}
+
+static bool want_help(struct parser *parser, const char *value)
+{
+    (void)value;
+    parser->wish = WISH_HELP;
+    return true;
+}
+
+static bool want_version(struct parser *parser, const char *value)
+{
+    (void)value;
+    parser->wish = WISH_VERSION;
+    return true;
+}
+
+static const struct option {
+    const char *names; /* with a space after each */
+    const char *value; /* what follows it, or NULL */
+    bool (*apply)(struct parser *parser, const char *value);
+    const char *help;
+} options[] = {
+    {"-n -np -c ", "N", set_ranks, "Start N ranks of this program; 1 by default."},
+    {"-ppn -N -npernode -perhost ", "N", set_ranks_per_host, "Ranks, where -n is not given."},
+    {"-wdir -wd ", "FOLDER", set_folder, "Run this program in FOLDER."},
+    {"-path ", "FOLDERS", set_path, "Look for this program there, before PATH."},
+    {"-genv ", "NAME VALUE", set_global, "Set a variable for all programs."},
+    {"-env ", "NAME VALUE", set_local, "Set a variable for this program."},
+    {"-x ", "NAME[=VALUE]", export, "Set or pass on a variable."},
+    {"-genvlist ", "NAME,...", list_global, "Pass on only these variables."},
+    {"-envlist ", "NAME,...", list_local, "The same, for this program."},
+    {"-genvnone ", NULL, list_global, "Pass on no variables."},
+    {"-envnone ", NULL, list_local, "The same, for this program."},
+    {"-l -prepend-rank ", NULL, label_by_rank, "Start each line of output with [RANK]."},
+    {"--tag-output ", NULL, label_by_tag, "Start each line with [JOB,RANK]<stdout>:."},
+    {"-outfile-pattern ", "FILE", set_output_files, "Send output to FILE; %r is the rank."},
+    {"-errfile-pattern ", "FILE", set_error_files, "The same for standard error."},
+    {"--stdin ", "RANK|none", set_input, "Who gets the input; rank 0 by default."},
+    {"--bind-to ", "PLACE", set_binding,
+     "none (the default), hwthread, core, l3cache, numa or socket."},
+    {"--map-by ", "PLACE[:PE=N]", set_mapping, "Deal bound ranks out over these, N cores each."},
+    {"-host -hosts -H ", "HOST[:N],...", set_hosts, "Each must be this host."},
+    {"-f --hostfile -machinefile ", "FILE", set_host_file, "The same, one to a line."},
+    {"--grace ", "SECONDS", set_grace, "From a signal to end until SIGKILL; 5 by default."},
+    {"-genvall -envall --oversubscribe --allow-run-as-root -q --quiet ", NULL, skip,
+     "Accepted; this is how it always is."},
+    {"--mca --gmca --prtemca --pmixmca ", "KEY VALUE", skip_pair, "Accepted and ignored."},
+    {"-launcher -bootstrap -iface ", "NAME", skip, "Accepted and ignored."},
+    {"-h --help ", NULL, want_help, "Show this text."},
+    {"-V --version -info ", NULL, want_version, "Show the version."},
+};
+
+void print_usage(void)
+{
+    enum { HELP_COLUMN = 36 };
+    puts("usage: mpiexec [OPTION...] PROGRAM [ARGUMENT...] [: [OPTION...] PROGRAM ...]\n\n"
+         "Runs an MPI job on this host. Every option may have one dash or two.\n");
+    for (const struct option *each = options; each < options + PC_COUNT_OF(options); each++) {
+        int width = printf("  %s%s", each->names, each->value ? each->value : "");
+        if (width >= HELP_COLUMN) {
+            putchar('\n');
+            width = 0;
+        }
+        printf("%*s%s\n", HELP_COLUMN - width, "", each->help);
+    }
+    puts("\n`parcell info` lists the settings, which are PARCELL_ variables.");
+}
+
+static const char *without_dashes(const char *word)
+{
+    return word + 1 + (word[1] == '-');
+}
+
+static const struct option *find_option(const char *name, size_t length)
+{
+    for (const struct option *each = options; each < options + PC_COUNT_OF(options); each++)
+        for (const char *known = each->names; *known; known = strchr(known, ' ') + 1) {
+            known = without_dashes(known);
+            if (strcspn(known, " ") == length && strncmp(known, name, length) == 0)
+                return each;
+        }
+    return NULL;
+}
+
+static bool read_option(struct parser *parser)
+{
+    const char *word = *parser->next++, *name = without_dashes(word);
+    size_t length = strcspn(name, "=");
+    const struct option *option = find_option(name, length);
+    if (!option)
+        return pc_fail(false, "unknown option %.64s. `mpiexec --help` lists the options.", word);
+    const char *value = name[length] ? name + length + 1 : "";
+    if (name[length] && !option->value)
+        return pc_fail(false, "%.64s: this option takes no value.", word);
+    if ((option->value && !name[length] && !take_value(parser, &value)) ||
+        !option->apply(parser, value))
+        return pc_fail(false, "%.*s: %s", (int)((size_t)(name - word) + length), word,
+                       pc_failure());
+    return true;
+}
+
+static bool next_is(const struct parser *parser, const char *word)
+{
+    return *parser->next && strcmp(*parser->next, word) == 0;
+}
+
+static bool read_program(struct parser *parser)
+{
+    parser->program = plan_add_program(parser->plan);
+    while (*parser->next && **parser->next == '-' && !next_is(parser, "--"))
+        if (!read_option(parser) || parser->wish != WISH_RUN)
+            return false;
+    parser->next += next_is(parser, "--");
+    while (*parser->next && !next_is(parser, ":"))
+        pc_words_add(&parser->program->arguments, *parser->next++);
+    return parser->program->arguments.count ||
+           pc_fail(false, "no program to run. Try `mpiexec -n 4 ./program`, or `mpiexec --help`.");
+}
+
+/* Global options may come after a program, so this waits until all are read. */
+static bool complete(struct parser *parser, struct program *program, const struct variables *local)
+{
+    struct plan *plan = parser->plan;
+    if (!parser->global.inherit_none && !local->inherit_none)
+        pc_words_extend(&program->environment, environ);
+    for (int i = 0; i < parser->global.set.count; i++)
+        program_assign(program, parser->global.set.items[i]);
+    for (int i = 0; i < local->set.count; i++)
+        program_assign(program, local->set.items[i]);
+    if (!program->ranks)
+        program->ranks = parser->ranks_per_host;
+    if (!program->ranks && plan->program_count == 1)
+        program->ranks = placement_ranks(&plan->placement, parser->slots);
+    if (!program->ranks)
+        program->ranks = 1;
+    if (program->ranks > MOST_RANKS - plan->size)
+        return pc_fail(false, "a job has at most %d ranks.", MOST_RANKS);
+    plan->size += program->ranks;
+    return true;
+}
+
+enum wish plan_from_command_line(struct plan *plan, char *const *words)
+{
+    *plan = (struct plan){.grace_seconds = DEFAULT_GRACE_SECONDS};
+    struct parser parser = {.plan = plan, .next = words};
+    struct variables *locals = NULL;
+    bool good;
+    do {
+        parser.local = (struct variables){0};
+        good = read_program(&parser);
+        locals = pc_resize(locals, (size_t)plan->program_count, sizeof *locals);
+        locals[plan->program_count - 1] = parser.local;
+    } while (good && *parser.next++);
+    for (int i = 0; i < plan->program_count; i++) {
+        good = good && complete(&parser, &plan->programs[i], &locals[i]);
+        pc_words_free(&locals[i].set);
+    }
+    free(locals);
+    pc_words_free(&parser.global.set);
+    if (good && plan->input_rank >= plan->size)
+        return pc_fail(WISH_UNCLEAR, "--stdin: the job has no rank %d.", plan->input_rank);
+    return good || parser.wish != WISH_RUN ? parser.wish : WISH_UNCLEAR;
+}

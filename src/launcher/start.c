@@ -1,0 +1,291 @@
+#include "launcher/start.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "job/foreign.h"
+#include "job/link.h"
+#include "launcher/events.h"
+#include "launcher/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { OWN_VARIABLES = 5, LONGEST_OWN = 48 };
+
+sigset_t inherited_mask;
+
+/* What stays the same for the ranks of one program, and what changes. */
+struct start {
+    const struct plan *plan;
+    const struct program *program;
+    uint64_t key;
+    int serial;
+    char *file;
+    char **environment;
+    char own[OWN_VARIABLES][LONGEST_OWN]; /* the environment's first entries */
+    int streams[3];                       /* -1 for mpiexec's own */
+    bool bound;
+    struct cpus cpus;
+};
+
+static bool same_name(const char *a, const char *b)
+{
+    return strncmp(a, b, strcspn(a, "=") + 1) == 0;
+}
+
+static void set_own_variables(struct start *start, int rank)
+{
+    snprintf(start->own[0], LONGEST_OWN, PC_JOB_VARIABLE "=%016llx:%d",
+             (unsigned long long)start->key, rank);
+    snprintf(start->own[1], LONGEST_OWN, "PMI_RANK=%d", rank);
+    snprintf(start->own[2], LONGEST_OWN, "PMI_SIZE=%d", start->plan->size);
+    snprintf(start->own[3], LONGEST_OWN, "MPI_LOCALRANKID=%d", rank);
+    snprintf(start->own[4], LONGEST_OWN, "MPI_LOCALNRANKS=%d", start->plan->size);
+}
+
+static void make_environment(struct start *start)
+{
+    const struct pc_words *given = &start->program->environment;
+    char **list = pc_alloc_array((size_t)given->count + OWN_VARIABLES + 1, sizeof *list);
+    int count = 0;
+    set_own_variables(start, 0);
+    for (; count < OWN_VARIABLES; count++)
+        list[count] = start->own[count];
+    for (int i = 0; i < given->count; i++) {
+        bool wanted = !pc_is_foreign_variable(given->items[i]);
+        for (int own = 0; wanted && own < OWN_VARIABLES; own++)
+            wanted = !same_name(list[own], given->items[i]);
+        if (wanted)
+            list[count++] = given->items[i];
+    }
+    start->environment = list;
+}
+
+/* Keeps the candidate, which it owns, if that can be run. */
+static bool try_file(struct start *start, char *candidate, int *error)
+{
+    struct stat file;
+    if (stat(candidate, &file) == 0) {
+        if (!S_ISDIR(file.st_mode) && access(candidate, X_OK) == 0) {
+            start->file = candidate;
+            return true;
+        }
+        *error = S_ISDIR(file.st_mode) ? EISDIR : EACCES;
+    }
+    free(candidate);
+    return false;
+}
+
+static bool search(struct start *start, const char *folders, int *error)
+{
+    for (const char *end; folders && *folders; folders = end + (*end == ':')) {
+        end = strchrnul(folders, ':');
+        if (end > folders && try_file(start,
+                                      pc_format("%.*s/%s", (int)(end - folders), folders,
+                                                start->program->arguments.items[0]),
+                                      error))
+            return true;
+    }
+    return false;
+}
+
+/* A bare name is sought in the given path and PATH. Then any relative name is sought in the
+ * ranks' folder, and last in mpiexec's. */
+static bool find_file(struct start *start, int *error)
+{
+    const struct program *program = start->program;
+    const char *command = program->arguments.items[0], *folder = program->folder;
+    const char *path = program_variable(program, "PATH");
+    bool bare = !strchr(command, '/');
+    if (bare &&
+        (search(start, program->path, error) || search(start, path ? path : getenv("PATH"), error)))
+        return true;
+    if (folder && *command != '/' && try_file(start, pc_format("%s/%s", folder, command), error))
+        return true;
+    return try_file(start, pc_format("%s%s", bare ? "./" : "", command), error);
+}
+
+static bool can_enter(const char *folder)
+{
+    char *inside = pc_format("%s/.", folder);
+    bool can =
+        access(inside, X_OK) == 0 || pc_fail(false, "cannot run in the folder %.200s: %m.", folder);
+    free(inside);
+    return can;
+}
+
+/* For a rank that changes its folder before it runs the file. */
+static void make_absolute(char **file)
+{
+    char *here = **file == '/' ? NULL : getcwd(NULL, 0);
+    if (!here)
+        return;
+    char *whole = pc_format("%s/%s", here, *file);
+    free(here);
+    free(*file);
+    *file = whole;
+}
+
+/* %r is the rank, %g the launch, %h the host and %p the number of the host. */
+static char *expand(const char *pattern, int rank, int serial)
+{
+    char *name, host[256] = "";
+    size_t length;
+    FILE *text = open_memstream(&name, &length);
+    if (!text)
+        pc_die("out of memory");
+    gethostname(host, sizeof host - 1);
+    for (const char *at = pattern; *at; at++) {
+        if (*at != '%' || !at[1] || !strchr("rgph%", at[1]))
+            fputc(*at, text);
+        else if (*++at == '%' || *at == 'h')
+            fputs(*at == 'h' ? host : "%", text);
+        else
+            fprintf(text, "%d", *at == 'r' ? rank : *at == 'g' ? serial : 0);
+    }
+    fclose(text);
+    return name;
+}
+
+/* Ranks may share a file, so only the first to have it empties it. */
+static int open_file(const struct start *start, const char *pattern, int rank)
+{
+    char *name = expand(pattern, rank, start->serial);
+    bool first = (!rank || strstr(pattern, "%r")) && (!start->serial || strstr(pattern, "%g"));
+    int file = open(name, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (first ? O_TRUNC : 0), 0666);
+    if (file < 0)
+        pc_describe_failure("cannot write to %.200s: %m.", name);
+    free(name);
+    return file;
+}
+
+/* Short of descriptors, a rank writes straight to mpiexec's own stream. */
+static bool open_output(struct start *start, int rank, int target)
+{
+    const struct plan *plan = start->plan;
+    const char *pattern = plan->file_patterns[target - 1];
+    char label[40] = "";
+    if (pattern)
+        return (start->streams[target] = open_file(start, pattern, rank)) >= 0;
+    if (target == STDERR_FILENO && output_is_merged() && plan->labels != LABEL_TAG &&
+        !plan->file_patterns[0]) {
+        start->streams[target] = start->streams[STDOUT_FILENO];
+        return true;
+    }
+    if (plan->labels == LABEL_RANK)
+        snprintf(label, sizeof label, "[%d] ", rank);
+    if (plan->labels == LABEL_TAG)
+        snprintf(label, sizeof label, "[%d,%d]<std%s>:", start->serial + 1, rank,
+                 target == STDOUT_FILENO ? "out" : "err");
+    start->streams[target] = output_open(target, label);
+    return start->streams[target] >= 0 || !*label ||
+           pc_fail(false,
+                   "labelling the output of %d ranks takes more files than `ulimit -n` allows.",
+                   plan->size);
+}
+
+/* Where /dev/null is missing, a pipe with no writer reads the same. */
+static int empty_input(void)
+{
+    static int ends[2] = {-1, -1};
+    if (ends[0] < 0 && (ends[0] = open("/dev/null", O_RDONLY | O_CLOEXEC)) < 0 &&
+        pipe2(ends, O_CLOEXEC) == 0)
+        close(ends[1]);
+    return ends[0];
+}
+
+/* This borrows the supervisor's memory, so it only makes system calls. Returns an errno. */
+static int become_rank(const struct start *start, pid_t supervisor)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
+    if (getppid() != supervisor)
+        return ESRCH;
+    for (int i = 0; i < 3; i++)
+        if (start->streams[i] >= 0 && dup2(start->streams[i], i) < 0)
+            return errno;
+    if (start->program->folder && chdir(start->program->folder) != 0)
+        return errno;
+    if (start->bound && sched_setaffinity(0, sizeof start->cpus, start->cpus.mask) != 0)
+        return errno;
+    descriptors_restore_limit();
+    sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
+    execvpe(start->file, start->program->arguments.items, start->environment);
+    return errno;
+}
+
+static int run(const struct start *start, pid_t *started)
+{
+    static volatile int error;
+    pid_t supervisor = getpid();
+    error = 0;
+    /* posix_spawn can set neither the death signal nor the affinity. */
+    pid_t pid = vfork(); // NOLINT(clang-analyzer-security.insecureAPI.vfork)
+    if (pid == 0) {
+        error = become_rank(start, supervisor); // NOLINT(clang-analyzer-unix.Vfork)
+        _exit(STATUS_CANNOT_RUN);
+    }
+    if (pid < 0)
+        return pc_fail(1, "cannot start another process: %m. See `ulimit -u`.");
+    if (!error) {
+        *started = pid;
+        return 0;
+    }
+    waitpid(pid, NULL, 0);
+    return pc_fail(STATUS_CANNOT_RUN, "cannot run %.200s: %s.", start->program->arguments.items[0],
+                   error == ENOENT ? "its interpreter is missing" : strerror(error));
+}
+
+static int start_rank(struct start *start, int rank, pid_t *pid)
+{
+    int *streams = start->streams;
+    streams[0] = rank == start->plan->input_rank ? -1 : empty_input();
+    streams[1] = streams[2] = -1;
+    set_own_variables(start, rank);
+    start->bound = placement_cpus(&start->plan->placement, rank, &start->cpus);
+    int status = open_output(start, rank, 1) && open_output(start, rank, 2) ? run(start, pid) : 1;
+    if (streams[1] >= 0)
+        close(streams[1]);
+    if (streams[2] >= 0 && streams[2] != streams[1])
+        close(streams[2]);
+    return status;
+}
+
+static int prepare(struct start *start)
+{
+    int error = ENOENT;
+    if (start->program->folder && !can_enter(start->program->folder))
+        return 1;
+    if (!find_file(start, &error))
+        return pc_fail(error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN,
+                       "cannot run %.200s: %s.", start->program->arguments.items[0],
+                       strerror(error));
+    if (start->program->folder)
+        make_absolute(&start->file);
+    make_environment(start);
+    return 0;
+}
+
+int start_ranks(const struct plan *plan, uint64_t key, int serial, pid_t *pids)
+{
+    struct start *starts = pc_alloc_array((size_t)plan->program_count, sizeof *starts);
+    int status = 0, rank = 0;
+    for (int i = 0; !status && i < plan->program_count; i++) {
+        starts[i] = (struct start){
+            .plan = plan, .program = &plan->programs[i], .key = key, .serial = serial};
+        status = prepare(&starts[i]);
+    }
+    for (int i = 0; i < plan->program_count; i++) {
+        for (int left = plan->programs[i].ranks; !status && left; left--, rank++)
+            status = start_rank(&starts[i], rank, &pids[rank]);
+        free(starts[i].file);
+        free(starts[i].environment);
+    }
+    free(starts);
+    return status;
+}

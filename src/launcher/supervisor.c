@@ -1,0 +1,182 @@
+#include "launcher/supervisor.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "launcher/launch.h"
+#include "launcher/output.h"
+#include "launcher/verdict.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define SECONDS (1000 * MILLISECONDS)
+
+/* For what a finished job leaves running, such as a filter that still has output to write. */
+#define STRAGGLER_TIME (1000 * MILLISECONDS)
+
+/* Sooner than this, a second SIGINT is the same one, sent to the process group too. */
+#define ECHO_TIME (100 * MILLISECONDS)
+
+static int64_t grace;
+static bool has_children = true;
+
+static void reap(void)
+{
+    int status;
+    pid_t child;
+    while ((child = waitpid(-1, &status, WNOHANG)) > 0)
+        launch_reaped(child, status);
+    has_children = child == 0;
+}
+
+static void pass_on(int signal, bool seen)
+{
+    static int64_t first;
+    bool ends = signal != SIGUSR1 && signal != SIGUSR2;
+    if (!seen)
+        launches_signal(signal, ends);
+    if (!ends)
+        return;
+    if (!first)
+        first = pc_nanoseconds();
+    bool insists = signal == SIGINT && pc_nanoseconds() > first + ECHO_TIME;
+    verdict_interrupt(signal, insists || pc_list_is_empty(&launches) ? 0 : grace);
+}
+
+static void signals_ready(struct watch *watch)
+{
+    struct signalfd_siginfo signal;
+    if (read(watch->fd, &signal, sizeof signal) != sizeof signal)
+        return;
+    if (signal.ssi_signo == SIGCHLD)
+        reap();
+    else if ((int)signal.ssi_signo == SIGNAL_RELAY)
+        pass_on(signal.ssi_int & ~RELAY_SEEN, signal.ssi_int & RELAY_SEEN);
+    else
+        verdict_interrupt(SIGKILL, 0);
+}
+
+static void start(void)
+{
+    static struct watch signals = {.ready = signals_ready};
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGCHLD);
+    sigaddset(&set, SIGNAL_RELAY);
+    sigaddset(&set, SIGNAL_ORPHANED);
+    /* Under another name it survives `killall -9 mpiexec`, and clears up. */
+    prctl(PR_SET_NAME, "parcell-job", 0, 0, 0);
+    prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0);
+    events_start();
+    output_start();
+    if ((signals.fd = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK)) < 0)
+        pc_die("signalfd: %m.");
+    watch_start(&signals, EPOLLIN);
+}
+
+/* Serves one event. False once the deadline has passed. */
+static bool step(int64_t deadline)
+{
+    if (deadline != NEVER && pc_nanoseconds() >= deadline)
+        return false;
+    events_wait(pc_min(deadline, output_tick()));
+    return true;
+}
+
+/* waitid accepts only our own children, whatever namespace /proc shows, and their pids cannot be
+ * reused before we reap them. Returns whether any was killed. */
+static bool kill_children(void)
+{
+    DIR *processes = opendir("/proc");
+    bool any = false;
+    for (struct dirent *entry; processes && (entry = readdir(processes));) {
+        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        siginfo_t unused;
+        if (pid > 0 && waitid(P_PID, (id_t)pid, &unused, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+            kill(pid, SIGKILL) == 0)
+            any = true;
+    }
+    if (processes)
+        closedir(processes);
+    return any;
+}
+
+/* Each generation that dies leaves the next one to us. */
+static void kill_descendants(void)
+{
+    launches_signal(SIGKILL, true);
+    while (has_children && kill_children()) {
+        waitpid(-1, NULL, 0);
+        pid_t child;
+        while ((child = waitpid(-1, NULL, WNOHANG)) > 0)
+            continue;
+        has_children = child == 0;
+    }
+}
+
+static void run_ranks(void)
+{
+    while (!pc_list_is_empty(&launches) && step(verdict_deadline()))
+        continue;
+    if (!pc_list_is_empty(&launches))
+        verdict_end(128 + verdict_signal(), NULL);
+    if (has_children && pc_list_is_empty(&launches))
+        reap();
+    int64_t patience = pc_nanoseconds() + STRAGGLER_TIME;
+    while (has_children && step(pc_min(patience, verdict_deadline())))
+        continue;
+    kill_descendants();
+}
+
+static int finish(void)
+{
+    output_close_streams();
+    int status = verdict_deliver();
+    while (output_is_pending() && step(verdict_signal() ? verdict_deadline() : NEVER))
+        continue;
+    if (output_is_pending())
+        return status ? status : 128 + verdict_signal();
+    if (output_error()) {
+        pc_describe_failure("output was lost: %s.", strerror(output_error()));
+        output_report(pc_failure());
+        return status ? status : 1;
+    }
+    return status;
+}
+
+int supervise(const struct plan *plan, pid_t parent)
+{
+    prctl(PR_SET_PDEATHSIG, SIGNAL_ORPHANED, 0, 0, 0);
+    if (getppid() != parent)
+        return 1;
+    grace = plan->grace_seconds * SECONDS;
+    start();
+    launch_start(plan, NULL);
+    run_ranks();
+    return finish();
+}
+
+int supervise_adopted(void)
+{
+    struct request *request = pc_alloc(sizeof *request);
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    start();
+    request->watch.fd = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+    if (getsockopt(STDIN_FILENO, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 ||
+        !pc_link_receive(STDIN_FILENO, &request->note) || request->note.verb != PC_VERB_ADOPT ||
+        request->note.file_count != 1)
+        pc_die(PC_ADOPT_FLAG " is for the library's own use.");
+    request->peer = peer.pid;
+    launch_adopt(request);
+    run_ranks();
+    return finish();
+}
