@@ -1,0 +1,38 @@
+/* A subfiled file as its folders hold it: a stub, a config and subfiles.
+ *
+ * The config is written last and removed last, and no subfile that holds data is ever taken for
+ * a new file. Each function is for one process, and returns an MPI error class.
+ */
+#pragma once
+
+#include "file/stub.h"
+
+struct pc_fileset {
+    struct pc_stub stub;
+    char config_path[PATH_MAX]; /* "" for a plain file */
+    struct pc_config config;    /* as recorded */
+    struct pc_layout layout;    /* as found */
+    bool is_borrowed;           /* a copy, whose subfiles are still those of the original */
+};
+
+/* For a file that exists. `other_folder`, unless "", is one more place to look for subfiles. */
+int pc_fileset_find(struct pc_fileset *set, const char *path, const char *other_folder);
+
+/* For a set that was found plain and empty. `wanted` has no stem, and "" for the stub's folder. */
+int pc_fileset_create(struct pc_fileset *set, const struct pc_layout *wanted, int concentrators);
+
+/* Before writing: brings the config up to date with a move, a copy or a new name. */
+int pc_fileset_adopt(struct pc_fileset *set);
+
+/* Removes the subfiles and the config, and leaves the stub. */
+int pc_fileset_remove(const struct pc_fileset *set);
+
+/* Deletes a file of either kind. */
+int pc_fileset_delete(const char *path, const char *other_folder);
+
+/* Locks on the stub, which last until `fd` is closed. Whoever makes subfiles holds the first
+ * alone, and writers share the second. A file system that has no locks grants them all. */
+enum pc_stub_lock { PC_LOCK_CREATING, PC_LOCK_WRITING };
+void pc_fileset_lock(int fd, enum pc_stub_lock lock);
+void pc_fileset_unlock(int fd, enum pc_stub_lock lock);
+bool pc_fileset_has_writers(int fd);

@@ -1,0 +1,51 @@
+/* One process's access to a file's bytes, plain or subfiled.
+ *
+ * Of a subfiled file a process owns every `stride`th subfile, or none, and reads, writes, resizes
+ * and flushes only those: the other bytes of a range are skipped. Any thread may use it.
+ */
+#pragma once
+
+#include "file/layout.h"
+
+struct pc_storage {
+    const char *path; /* for descriptions; not owned */
+    struct pc_layout layout;
+    int fd;            /* of the plain file, or of the subfiles' folder */
+    int flags;         /* to open subfiles with */
+    int first, stride; /* the subfiles that it owns */
+    int *open;         /* the descriptors of the first few; the rest are opened for each use */
+    int open_count;
+};
+
+/* How I/O ended. It can be passed to another process, and described there. */
+struct pc_outcome {
+    int32_t number; /* an errno, or 0 */
+    int32_t subfile;
+};
+
+/* Takes over the descriptor. */
+void pc_storage_open_plain(struct pc_storage *storage, const char *path, int fd);
+
+/* Returns an MPI error class, and must be closed either way. `first` is negative to own none. */
+int pc_storage_open_subfiles(struct pc_storage *storage, const char *path,
+                             const struct pc_layout *layout, int flags, int first, int stride);
+struct pc_outcome pc_storage_close(struct pc_storage *storage);
+
+static inline bool pc_storage_is_plain(const struct pc_storage *storage)
+{
+    return storage->layout.count == 0;
+}
+
+/* What was never written reads as zeros. */
+struct pc_outcome pc_storage_move(const struct pc_storage *storage, enum pc_direction direction,
+                                  void *memory, int64_t bytes, int64_t offset);
+
+/* Of the whole file, whoever owns its parts. */
+struct pc_outcome pc_storage_size(const struct pc_storage *storage, int64_t *size);
+
+struct pc_outcome pc_storage_resize(const struct pc_storage *storage, int64_t size);
+struct pc_outcome pc_storage_reserve(const struct pc_storage *storage, int64_t size);
+struct pc_outcome pc_storage_flush(const struct pc_storage *storage);
+
+/* Returns an outcome's MPI error class, after describing it if that is not 0. */
+int pc_storage_error(const struct pc_storage *storage, struct pc_outcome outcome, const char *verb);
