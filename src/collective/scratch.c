@@ -29,26 +29,16 @@ static struct pc_scratch *take_piece(int64_t bytes)
 
 bool pc_scratch_take(struct pc_scratch **chain, struct pc_data *data)
 {
-    const struct pc_type *type = data->type;
-    int64_t last;
-    if (__builtin_mul_overflow(pc_max(data->count - 1, 0), type->extent, &last) ||
-        last > INT64_MAX / 2 || last < -(INT64_MAX / 2))
+    struct pc_room room;
+    if (pc_type_room(data->type, data->count, &room))
         return false;
-    /* A user's operation may copy whole C structs, with the padding at their end. */
-    int64_t padding = _Alignof(max_align_t);
-    int64_t lowest = type->true_lb + pc_min(last, 0);
-    int64_t end = type->true_lb + type->true_extent + pc_max(last, 0) + padding;
-    if (type->extent > type->true_extent && type->extent - type->true_extent <= 4096) {
-        lowest -= type->extent - type->true_extent;
-        end += type->extent - type->true_extent;
-    }
-    struct pc_scratch *piece = take_piece(end - lowest + PC_CACHE_LINE);
+    struct pc_scratch *piece = take_piece(room.bytes + PC_CACHE_LINE);
     if (!piece)
         return false;
     piece->next = *chain;
     *chain = piece;
-    void *base = pc_offset(piece + 1, -lowest);
-    data->base = pc_offset(base, (int64_t)(-(uintptr_t)base % PC_CACHE_LINE));
+    int64_t to_next_line = (int64_t)(-(uintptr_t)(piece + 1) % PC_CACHE_LINE);
+    data->base = pc_offset(piece + 1, to_next_line + room.base);
     return true;
 }
 

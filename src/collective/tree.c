@@ -30,7 +30,7 @@ void pc_tree_place(int size, int rank, int root, struct pc_place *place)
 
 void pc_combine(struct pc_op *op, const struct pc_data *out, const void *left, void *right)
 {
-    if (out->base != left || pc_object_is_predefined(&op->object)) {
+    if (out->base != left || !op->function) {
         pc_op_apply(op, left, right, out->base, out->count, out->type);
         return;
     }
