@@ -58,6 +58,9 @@ STATUS = Kind(
 )
 define("status", STATUS)
 define("inout status", replace(STATUS, ctype="MPI_Status *", store="out_status({name}, &{local});"))
+FIELD = Kind("const MPI_Status *", check="in_real_status({quoted}, {name})", passes="&{name}->{0}")
+define("status_field", FIELD)
+define("inout status_field", replace(FIELD, ctype="MPI_Status *"))
 define(
     "out statuses",
     Kind(
@@ -75,7 +78,7 @@ define(
 REQUESTS = Kind(
     "const MPI_Request[]",
     local="struct requests {local}; {local}.items = NULL;",
-    check="in_requests({quoted}, {name}, {0}, &{local})",
+    check="in_requests({quoted}, {name}, {0}, false, &{local})",
     passes="{local}.items",
     cleanup="free_if_large({local}.items, {local}.few);",
     order=1,
@@ -83,7 +86,12 @@ REQUESTS = Kind(
 define("requests", REQUESTS)
 define(
     "inout requests",
-    replace(REQUESTS, ctype="MPI_Request[]", after="out_requests({name}, {0}, &{local});"),
+    replace(
+        REQUESTS,
+        ctype="MPI_Request[]",
+        check=REQUESTS.check.replace("false", "true"),
+        after="out_requests({name}, {0}, &{local});",
+    ),
 )
 define(
     "inout finishing",

@@ -7,28 +7,6 @@ int abi_unbuilt(enum pc_kind kind, intptr_t subject, const char *call)
     return leave(error, find_object(kind, subject), call);
 }
 
-static const char *null_handle_name(enum pc_kind kind, uint32_t handle)
-{
-    static const struct {
-        uint32_t handle;
-        const char *name;
-    } nulls[PC_KIND_COUNT] = {
-        [PC_KIND_COMM] = {PC_COMM_NULL, "MPI_COMM_NULL"},
-        [PC_KIND_TYPE] = {PC_DATATYPE_NULL, "MPI_DATATYPE_NULL"},
-        [PC_KIND_REQUEST] = {PC_REQUEST_NULL, "MPI_REQUEST_NULL"},
-        [PC_KIND_GROUP] = {PC_GROUP_NULL, "MPI_GROUP_NULL"},
-        [PC_KIND_MESSAGE] = {PC_MESSAGE_NULL, "MPI_MESSAGE_NULL"},
-        [PC_KIND_INFO] = {PC_INFO_NULL, "MPI_INFO_NULL"},
-        [PC_KIND_OP] = {PC_OP_NULL, "MPI_OP_NULL"},
-        [PC_KIND_ERRHANDLER] = {PC_ERRHANDLER_NULL, "MPI_ERRHANDLER_NULL"},
-        [PC_KIND_KEYVAL] = {PC_KEYVAL_INVALID, "MPI_KEYVAL_INVALID"},
-        [PC_KIND_SESSION] = {PC_SESSION_NULL, "MPI_SESSION_NULL"},
-        [PC_KIND_WIN] = {PC_WIN_NULL, "MPI_WIN_NULL"},
-        [PC_KIND_FILE] = {PC_FILE_NULL, "MPI_FILE_NULL"},
-    };
-    return handle == nulls[kind].handle ? nulls[kind].name : NULL;
-}
-
 static bool was_issued(enum pc_kind kind, uint32_t handle)
 {
     const struct pc_handles *table = &pc_handle_tables[kind];
@@ -39,10 +17,10 @@ static bool was_issued(enum pc_kind kind, uint32_t handle)
 void describe_bad_handle(const char *name, enum pc_kind kind, intptr_t handle)
 {
     uint32_t core = abi_handle_in(kind, handle);
-    const char *null = null_handle_name(kind, core), *noun = pc_kind_noun(kind);
+    const char *noun = pc_kind_noun(kind);
     unsigned long shown = core ? core : (unsigned long)handle;
-    if (null)
-        pc_describe_failure("%s is %s.", name, null);
+    if (core == pc_kind_null(kind))
+        pc_describe_failure("%s is %s.", name, pc_kind_null_name(kind));
     else if (core == PC_COMM_WORLD && kind == PC_KIND_COMM)
         pc_describe_failure("%s is MPI_COMM_WORLD, which exists only between MPI_Init and "
                             "MPI_Finalize.",

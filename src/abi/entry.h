@@ -99,7 +99,7 @@ static inline int bad_handle(const char *name, enum pc_kind kind, intptr_t handl
 
 static inline int in_new_handle(const char *name, const void *place, enum pc_kind kind)
 {
-    if (pc_unlikely(pc_handles_are_full(&pc_handle_tables[kind])))
+    if (pc_unlikely(!pc_object_has_room(kind)))
         return pc_object_check_room(kind);
     return in_pointer(name, place);
 }

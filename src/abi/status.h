@@ -19,10 +19,18 @@ static inline void out_status(MPI_Status *status, const struct pc_status *core)
     abi_status_store(status, core);
 }
 
+static inline int in_real_status(const char *name, const MPI_Status *status)
+{
+    if (pc_likely(status && status != MPI_STATUS_IGNORE))
+        return 0;
+    return pc_fail(PC_ERR_ARG, "%s is NULL or MPI_STATUS_IGNORE, not a status.", name);
+}
+
 static inline int in_status(const char *name, const MPI_Status *status, struct pc_status *core)
 {
-    if (!status || status == MPI_STATUS_IGNORE)
-        return pc_fail(PC_ERR_ARG, "%s is NULL or MPI_STATUS_IGNORE, not a status.", name);
+    int error = in_real_status(name, status);
+    if (error)
+        return error;
     *core = (struct pc_status){
         .source = abi_rank_in(status->MPI_SOURCE),
         .tag = status->MPI_TAG == MPI_ANY_TAG ? PC_ANY_TAG : status->MPI_TAG,

@@ -18,23 +18,24 @@ static void back_off(unsigned tries)
         nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
 }
 
+static bool try_lock(void)
+{
+    return !atomic_load_explicit(&pc_lane.held, memory_order_relaxed) &&
+           !atomic_exchange_explicit(&pc_lane.held, true, memory_order_acquire);
+}
+
 void pc_lock_contended(void)
 {
     atomic_fetch_add_explicit(&pc_lane.contenders, 1, memory_order_relaxed);
-    for (unsigned tries = 0; atomic_load_explicit(&pc_lane.held, memory_order_relaxed) ||
-                             atomic_exchange_explicit(&pc_lane.held, true, memory_order_acquire);
-         tries++)
+    /* The holder may turn locking off, and then never lets go. */
+    for (unsigned tries = 0; atomic_load(&pc_lane.locking) && !try_lock(); tries++)
         back_off(tries);
     atomic_fetch_sub_explicit(&pc_lane.contenders, 1, memory_order_relaxed);
-    /* The holder turned locking off meanwhile, so pc_unlock will not let go. */
-    if (!pc_lane_is_locking())
-        atomic_store(&pc_lane.held, false);
 }
 
 void pc_lane_set_locking(bool on)
 {
-    if (on == pc_lane_is_locking())
-        return;
-    atomic_store(&pc_lane.held, on);
+    if (on && !pc_lane_is_locking())
+        atomic_store(&pc_lane.held, true);
     atomic_store(&pc_lane.locking, on);
 }

@@ -17,7 +17,7 @@ enum pc_setting_id {
     PC_SETTING_COUNT
 };
 
-enum pc_single_copy { PC_SINGLE_COPY_AUTO, PC_SINGLE_COPY_ON, PC_SINGLE_COPY_OFF };
+enum pc_single_copy_choice { PC_SINGLE_COPY_AUTO, PC_SINGLE_COPY_ON, PC_SINGLE_COPY_OFF };
 
 enum pc_collective_algorithm { PC_ALGORITHM_AUTO, PC_ALGORITHM_SHORT, PC_ALGORITHM_LONG };
 

@@ -13,23 +13,29 @@
 /* Whole pages on any kernel, so that a claim can be mapped and given back by itself. */
 enum { UNIT = 64 * 1024 };
 
+enum { GROWTH = 1 << 30 };
+
 static size_t header_bytes(int size)
 {
     return sizeof(struct pc_segment_header) + (size_t)size * sizeof(struct pc_seat);
 }
 
-/* Unlike ftruncate, fallocate never shrinks the file, so two processes may race here. */
-static bool grow_to(int fd, uint64_t end)
+/* Makes the file at least `end` long, with room to spare. Returns its length, or 0. */
+static uint64_t grow(int fd, uint64_t end)
 {
+    uint64_t length = (uint64_t)pc_round_up((int64_t)end, GROWTH);
     struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && end > limit.rlim_cur)
-        return pc_fail(false, "shared memory must grow to %llu bytes, past `ulimit -f`.",
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && length > limit.rlim_cur)
+        length = limit.rlim_cur;
+    if (length < end)
+        return pc_fail(0, "shared memory must grow to %llu bytes, past `ulimit -f`.",
                        (unsigned long long)end);
-    while (fallocate(fd, 0, (off_t)end - 1, 1) != 0)
+    /* Unlike ftruncate, fallocate never shrinks the file, so two processes may race here. */
+    while (fallocate(fd, 0, (off_t)length - 1, 1) != 0)
         if (errno != EINTR)
-            return pc_fail(false, "cannot grow shared memory to %llu bytes: %m.",
-                           (unsigned long long)end);
-    return true;
+            return pc_fail(0, "cannot grow shared memory to %llu bytes: %m.",
+                           (unsigned long long)length);
+    return length;
 }
 
 static uint64_t new_job_id(void)
@@ -46,7 +52,8 @@ bool pc_segment_create(struct pc_segment *segment, int size, int cores)
     if (segment->fd < 0)
         return pc_fail(false, "cannot make shared memory: memfd_create: %m.");
     uint64_t end = (uint64_t)pc_round_up((int64_t)header_bytes(size), UNIT);
-    if (grow_to(segment->fd, end))
+    uint64_t length = grow(segment->fd, end);
+    if (length)
         segment->header = pc_segment_map(segment, 0, header_bytes(size));
     if (!segment->header) {
         pc_segment_close(segment);
@@ -57,6 +64,7 @@ bool pc_segment_create(struct pc_segment *segment, int size, int cores)
     segment->header->job_id = new_job_id();
     segment->header->cores = cores;
     segment->header->unclaimed = end;
+    segment->header->length = length;
     return true;
 }
 
@@ -91,7 +99,16 @@ uint64_t pc_segment_claim(struct pc_segment *segment, size_t bytes)
         return pc_fail(0, "cannot have %zu bytes of shared memory.", bytes);
     uint64_t whole = (uint64_t)pc_round_up(pc_max((int64_t)bytes, 1), UNIT);
     uint64_t offset = atomic_fetch_add(&segment->header->unclaimed, whole);
-    return grow_to(segment->fd, offset + whole) ? offset : 0;
+    if (offset + whole <= segment->header->length)
+        return offset;
+    uint64_t length = grow(segment->fd, offset + whole);
+    if (!length) {
+        uint64_t end = offset + whole;
+        atomic_compare_exchange_strong(&segment->header->unclaimed, &end, offset);
+        return 0;
+    }
+    segment->header->length = length;
+    return offset;
 }
 
 void *pc_segment_map(struct pc_segment *segment, uint64_t offset, size_t bytes)

@@ -35,6 +35,7 @@ struct pc_segment_header {
     uint64_t job_id; /* random */
     int32_t cores;   /* that the whole job may use, by affinity and cgroup quota */
     _Atomic uint64_t unclaimed;
+    _Atomic uint64_t length; /* the file is at least this long */
     struct pc_seat seats[];
 };
 

@@ -24,6 +24,9 @@ void pc_hook_disable(struct pc_hook *hook);
  */
 void pc_wait_until(bool (*holds)(void *argument), void *argument);
 
-/* Advances everything once, for a call that tests. If nothing moved, it lets other threads have
+/* Advances everything once. Returns true if anything moved. */
+bool pc_advance(void);
+
+/* The same, for a call that tests. If nothing moved, it lets other threads have
  * the lane, and a crowded process gives up its core. */
 void pc_poll(void);

@@ -35,6 +35,7 @@ struct pc_request {
     struct pc_object object;
     const struct pc_request_class *class;
     enum pc_request_state state;
+    bool listed; /* only while an entry point looks for repeats in an array */
     struct pc_status status;
     char *failure;             /* describes status.error */
     struct pc_entity *subject; /* whose handler gets its errors; held; may be NULL */
@@ -45,18 +46,41 @@ struct pc_request {
     void *owner;
 };
 
+void pc_request_destroy(struct pc_object *object);
+
 /* Leaves it inactive, with one reference for the caller. */
-void pc_request_init(struct pc_request *request, const struct pc_request_class *class,
-                     struct pc_entity *subject);
+static inline void pc_request_init(struct pc_request *request, const struct pc_request_class *class,
+                                   struct pc_entity *subject)
+{
+    pc_object_init(&request->object, PC_KIND_REQUEST, pc_request_destroy);
+    request->class = class;
+    request->state = PC_REQUEST_INACTIVE;
+    request->listed = false;
+    request->failure = NULL;
+    request->subject = pc_hold(subject);
+    request->on_complete = NULL;
+    request->owner = NULL;
+}
 
 /* Makes it active, with an empty status. */
-void pc_request_activate(struct pc_request *request);
+static inline void pc_request_activate(struct pc_request *request)
+{
+    request->state = PC_REQUEST_ACTIVE;
+    request->status = pc_empty_status();
+    request->object.references++;
+}
 
 /* Notes an error, with pc_failure() as its description, unless there is one already. */
 PC_COLD void pc_request_fail(struct pc_request *request, int error);
 
 /* Ends the operation. This destroys the request if nobody else holds it. */
-void pc_request_complete(struct pc_request *request);
+static inline void pc_request_complete(struct pc_request *request)
+{
+    request->state = PC_REQUEST_COMPLETE;
+    if (request->on_complete)
+        request->on_complete(request);
+    pc_release(request);
+}
 
 static inline bool pc_request_is_complete(const struct pc_request *request)
 {
@@ -70,8 +94,13 @@ void pc_request_then(struct pc_request *request, void (*on_complete)(struct pc_r
 /* The error of a complete request, with its description restored to pc_failure(). */
 int pc_request_error(const struct pc_request *request);
 
+void pc_request_wait(struct pc_request *request);
+
 /* Waits for it, releases the caller's reference and returns its error. `status` may be NULL. */
 int pc_request_finish(struct pc_request *request, struct pc_status *status);
 
 /* An active request with no behaviour of its own, which the caller completes. */
 struct pc_request *pc_request_new(struct pc_entity *subject);
+
+/* A `cancel` that has no effect, as the standard allows. */
+int pc_request_keep_going(struct pc_request *request);

@@ -13,6 +13,11 @@ struct pc_route {
     uint32_t stamp; /* travels with a send into the receiver's status; plays no part in matching */
 };
 
+static inline struct pc_route pc_user_route(struct pc_comm *comm, int rank, int tag)
+{
+    return (struct pc_route){.comm = comm, .rank = rank, .tag = tag, .channel = PC_CHANNEL_USER};
+}
+
 /* Sends at once, with no request, if the message is short and there is room. */
 bool pc_route_try_send(const struct pc_route *route, const struct pc_data *data);
 

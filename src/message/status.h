@@ -18,3 +18,12 @@ static inline struct pc_status pc_empty_status(void)
 {
     return (struct pc_status){.source = PC_ANY_SOURCE, .tag = PC_ANY_TAG, .filled = true};
 }
+
+struct pc_type;
+
+/* A count that the bytes do not make up exactly is MPI_UNDEFINED. */
+int pc_get_count(const struct pc_status *status, const struct pc_type *type, int64_t *count);
+int pc_get_elements(const struct pc_status *status, const struct pc_type *type, int64_t *count);
+int pc_test_cancelled(const struct pc_status *status, bool *flag);
+int pc_status_set_elements(struct pc_status *status, const struct pc_type *type, int64_t count);
+int pc_status_set_cancelled(struct pc_status *status, bool flag);

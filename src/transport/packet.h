@@ -13,6 +13,8 @@ enum pc_packet_kind {
     PC_PACKET_SHARE,
     PC_PACKET_READ,
     PC_PACKET_WRITTEN,
+    PC_PACKET_PARTITIONS_WANTED,
+    PC_PACKET_PARTITION,
     PC_PACKET_COLLECTIVE,
     PC_PACKET_COMM,
     PC_PACKET_WINDOW,
@@ -27,7 +29,7 @@ struct pc_label {
 };
 
 struct pc_packet {
-    struct pc_link *link;
+    struct pc_inlet *inlet;
     int process; /* the sender */
     struct pc_label label;
     const void *payload; /* aligned to 8 bytes; valid until the handler returns */

@@ -1,0 +1,147 @@
+#include "message/backlog.h"
+
+#include "base/memory.h"
+#include "message/lifecycle.h"
+#include "message/outbox.h"
+#include "message/progress.h"
+#include "message/stream.h"
+
+enum { SMALLEST_FRAGMENT = 4096, FRAGMENTS_TO_OVERLAP = 8 };
+
+/* A packet from pc_post that did not fit. */
+struct posted_copy {
+    struct pc_outgoing outgoing;
+    struct pc_data data;
+    char payload[];
+};
+
+static bool advance_backlogs(void);
+
+static struct pc_list waiting_peers = PC_LIST_EMPTY(waiting_peers);
+static struct pc_hook hook = {.advance = advance_backlogs};
+
+int64_t pc_fragment_bytes(int64_t bytes)
+{
+    return pc_min(pc_round_up(pc_max(bytes / FRAGMENTS_TO_OVERLAP, 1), SMALLEST_FRAGMENT),
+                  PC_CHUNK_BYTES);
+}
+
+static bool send_packet(struct pc_link *link, struct pc_outgoing *outgoing)
+{
+    void *payload = pc_link_reserve(link, (size_t)outgoing->end);
+    if (!payload)
+        return false;
+    pc_stream_read(outgoing->data, 0, payload, outgoing->end);
+    pc_link_commit(link, outgoing->kind, outgoing->label, (size_t)outgoing->end);
+    return true;
+}
+
+/* Sends at most a link's share of chunks, so that this process also gets to receive. */
+static bool send_fragments(struct pc_link *link, struct pc_outgoing *outgoing)
+{
+    for (int sent = 0; outgoing->offset < outgoing->end; sent++) {
+        int64_t wanted = pc_min(outgoing->end - outgoing->offset, outgoing->fragment_bytes);
+        struct pc_fragment fragment;
+        if (sent == PC_LINK_CHUNKS || !pc_link_reserve_fragment(link, (size_t)wanted, &fragment))
+            return false;
+        pc_stream_read(outgoing->data, outgoing->offset, fragment.payload,
+                       (int64_t)fragment.length);
+        outgoing->label.word[2] = (uint32_t)outgoing->offset;
+        outgoing->label.word[3] = (uint32_t)(outgoing->offset >> 32);
+        pc_link_commit_fragment(link, outgoing->kind, outgoing->label, &fragment);
+        outgoing->offset += (int64_t)fragment.length;
+    }
+    return true;
+}
+
+/* Returns true once all of it is sent. */
+static bool send_some(struct pc_peer *peer, struct pc_outgoing *outgoing)
+{
+    return outgoing->fragment_bytes ? send_fragments(&peer->link, outgoing)
+                                    : send_packet(&peer->link, outgoing);
+}
+
+void pc_backlog_add(struct pc_peer *peer, struct pc_outgoing *outgoing)
+{
+    pc_list_init(&outgoing->node);
+    if (pc_list_is_empty(&peer->backlog) && send_some(peer, outgoing)) {
+        if (outgoing->sent)
+            outgoing->sent(outgoing);
+        return;
+    }
+    pc_list_append(&peer->backlog, &outgoing->node);
+    pc_message_counters.backlog_entries++;
+    if (pc_list_is_empty(&peer->waiting)) {
+        pc_list_append(&waiting_peers, &peer->waiting);
+        pc_link_await_space(&peer->link, true);
+        pc_hook_enable(&hook);
+    }
+}
+
+void pc_backlog_remove(struct pc_outgoing *outgoing)
+{
+    pc_list_remove(&outgoing->node);
+    pc_message_counters.backlog_entries--;
+}
+
+static bool advance_backlog(struct pc_peer *peer)
+{
+    uint64_t tail = peer->link.tail;
+    while (!pc_list_is_empty(&peer->backlog)) {
+        struct pc_outgoing *outgoing = PC_CONTAINER(peer->backlog.next, struct pc_outgoing, node);
+        if (!send_some(peer, outgoing))
+            break;
+        pc_backlog_remove(outgoing);
+        if (outgoing->sent)
+            outgoing->sent(outgoing);
+    }
+    return peer->link.tail != tail;
+}
+
+static bool advance_backlogs(void)
+{
+    bool moved = false;
+    for (struct pc_list *node = waiting_peers.next; node != &waiting_peers;) {
+        struct pc_peer *peer = PC_CONTAINER(node, struct pc_peer, waiting);
+        moved |= advance_backlog(peer);
+        node = node->next;
+        if (pc_list_is_empty(&peer->backlog)) {
+            pc_list_remove(&peer->waiting);
+            pc_link_await_space(&peer->link, false);
+        }
+    }
+    if (pc_list_is_empty(&waiting_peers))
+        pc_hook_disable(&hook);
+    return moved;
+}
+
+bool pc_backlogs_are_empty(void)
+{
+    return pc_message_counters.backlog_entries == 0;
+}
+
+static void free_copy(struct pc_outgoing *outgoing)
+{
+    free(PC_CONTAINER(outgoing, struct posted_copy, outgoing));
+}
+
+void pc_post(int process, enum pc_packet_kind kind, struct pc_label label, const void *payload,
+             size_t length)
+{
+    struct pc_peer *peer = pc_linked_peer(process);
+    void *place = pc_list_is_empty(&peer->backlog) ? pc_link_reserve(&peer->link, length) : NULL;
+    if (pc_likely(place)) {
+        pc_copy(place, payload, length);
+        pc_link_commit(&peer->link, kind, label, length);
+        return;
+    }
+    struct posted_copy *copy = pc_resize(NULL, 1, sizeof *copy + length);
+    pc_copy(copy->payload, payload, length);
+    copy->data = pc_bytes(copy->payload, (int64_t)length);
+    copy->outgoing = (struct pc_outgoing){.kind = kind,
+                                          .label = label,
+                                          .data = &copy->data,
+                                          .end = (int64_t)length,
+                                          .sent = free_copy};
+    pc_backlog_add(peer, &copy->outgoing);
+}

@@ -1,0 +1,37 @@
+/* What waits for room in a peer's ring. Adding to a backlog never waits, and keeps the order. */
+#pragma once
+
+#include "message/peer.h"
+#include "type/data.h"
+
+/* One packet, or a range of a stream that goes in as many fragments as it needs. */
+struct pc_outgoing {
+    struct pc_list node;
+    enum pc_packet_kind kind;
+    struct pc_label label; /* of a fragment: words 2 and 3 are set to its offset */
+    const struct pc_data *data;
+    int64_t offset, end;                        /* what is left to send */
+    int64_t fragment_bytes;                     /* 0 for one packet */
+    void (*sent)(struct pc_outgoing *outgoing); /* may be NULL */
+};
+
+/* Sends what fits now, so `sent` may run before this returns. */
+void pc_backlog_add(struct pc_peer *peer, struct pc_outgoing *outgoing);
+
+static inline bool pc_outgoing_is_waiting(const struct pc_outgoing *outgoing)
+{
+    return !pc_list_is_empty(&outgoing->node);
+}
+
+/* Takes back an entry that is waiting, of which nothing has been sent. */
+void pc_backlog_remove(struct pc_outgoing *outgoing);
+
+bool pc_backlogs_are_empty(void);
+
+/* A size that keeps both ends of a pipeline of `bytes` busy. */
+int64_t pc_fragment_bytes(int64_t bytes);
+
+static inline int64_t pc_fragment_offset(struct pc_label label)
+{
+    return (int64_t)((uint64_t)label.word[3] << 32 | label.word[2]);
+}

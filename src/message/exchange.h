@@ -1,0 +1,14 @@
+/* A send and a receive in one call. */
+#pragma once
+
+#include "message/route.h"
+
+int pc_sendrecv(const struct pc_data *send, int dest, int send_tag, const struct pc_data *receive,
+                int source, int receive_tag, struct pc_comm *comm, struct pc_status *status);
+int pc_isendrecv(const struct pc_data *send, int dest, int send_tag, const struct pc_data *receive,
+                 int source, int receive_tag, struct pc_comm *comm, struct pc_request **request);
+
+int pc_sendrecv_replace(const struct pc_data *data, int dest, int send_tag, int source,
+                        int receive_tag, struct pc_comm *comm, struct pc_status *status);
+int pc_isendrecv_replace(const struct pc_data *data, int dest, int send_tag, int source,
+                         int receive_tag, struct pc_comm *comm, struct pc_request **request);

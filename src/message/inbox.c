@@ -1,0 +1,227 @@
+#include "message/inbox.h"
+
+#include "base/spares.h"
+#include "message/backlog.h"
+#include "message/lifecycle.h"
+#include "message/stream.h"
+#include "transport/shm/inlet.h"
+
+enum { SPARE_CAPACITY = 128 };
+
+struct inbox {
+    struct pc_attachment attachment;
+    struct pc_matcher matchers[PC_CHANNELS];
+};
+
+static struct pc_spares spare_messages = {.size = sizeof(struct pc_message) + SPARE_CAPACITY};
+
+static int64_t footprint(const struct pc_message *message)
+{
+    return (int64_t)sizeof *message + message->capacity;
+}
+
+void pc_message_free(struct pc_message *message)
+{
+    if (message->present < message->capacity) {
+        struct pc_peer *peer = pc_peer(message->heading.process);
+        if (peer->filling_message == message)
+            peer->filling_message = NULL;
+    }
+    pc_inlet_hold(message->inlet, -footprint(message));
+    if (message->capacity <= SPARE_CAPACITY)
+        pc_spare_give_back(&spare_messages, message);
+    else
+        free(message);
+}
+
+static struct pc_message *dequeue(struct pc_matcher *matcher, struct pc_arrived *arrived)
+{
+    pc_matcher_remove_arrived(matcher, arrived);
+    pc_message_counters.unexpected_messages--;
+    return PC_CONTAINER(arrived, struct pc_message, arrived);
+}
+
+/* No receive is posted: each holds the communicator. */
+static void destroy_inbox(struct pc_attachment *attachment)
+{
+    static const struct pc_envelope any = {PC_ANY_SOURCE, PC_ANY_TAG};
+    struct inbox *inbox = (struct inbox *)attachment;
+    for (struct pc_matcher *each = inbox->matchers; each < inbox->matchers + PC_CHANNELS; each++) {
+        for (struct pc_arrived *arrived; (arrived = pc_matcher_find_arrived(each, any));)
+            pc_message_free(dequeue(each, arrived));
+        pc_matcher_clear(each);
+    }
+    free(inbox);
+}
+
+PC_NOINLINE static struct inbox *attach_inbox(struct pc_comm *comm)
+{
+    struct inbox *inbox = pc_resize(NULL, 1, sizeof *inbox);
+    inbox->attachment.destroy = destroy_inbox;
+    for (int channel = 0; channel < PC_CHANNELS; channel++)
+        pc_matcher_init(&inbox->matchers[channel]);
+    comm->attached[PC_SLOT_MATCHERS] = &inbox->attachment;
+    return inbox;
+}
+
+static struct pc_matcher *matcher_of(struct pc_comm *comm, unsigned channel)
+{
+    struct inbox *inbox = (struct inbox *)comm->attached[PC_SLOT_MATCHERS];
+    return &(pc_likely(inbox) ? inbox : attach_inbox(comm))->matchers[channel];
+}
+
+/* NULL if the packet's communicator has been freed. */
+PC_INLINE struct pc_matcher *matcher_for(const struct pc_packet *packet)
+{
+    uint32_t context = packet->label.word[PC_WORD_CONTEXT];
+    struct pc_comm *comm = pc_comm_of_context(context);
+    return pc_likely(comm) ? matcher_of(comm, context % PC_CHANNELS) : NULL;
+}
+
+static struct pc_envelope envelope_of(const struct pc_packet *packet)
+{
+    return (struct pc_envelope){(int)packet->label.word[PC_WORD_SOURCE],
+                                (int)packet->label.word[PC_WORD_TAG]};
+}
+
+static struct pc_heading heading_of(const struct pc_packet *packet, struct pc_offer offer)
+{
+    return (struct pc_heading){envelope_of(packet), packet->label.word[PC_WORD_STAMP],
+                               packet->process, offer};
+}
+
+PC_INLINE void unpost(struct pc_receive *receive)
+{
+    pc_matcher_remove_posted(receive->matcher, &receive->posted);
+    receive->matcher = NULL;
+    pc_message_counters.posted_receives--;
+}
+
+void pc_inbox_withdraw(struct pc_receive *receive)
+{
+    unpost(receive);
+}
+
+PC_NOINLINE static void keep(struct pc_matcher *matcher, const struct pc_packet *packet,
+                             struct pc_offer offer, const void *bytes, int64_t present)
+{
+    int64_t capacity = offer.kind == PC_OFFER_LONG ? 0 : offer.size;
+    struct pc_message *message = capacity <= SPARE_CAPACITY
+                                     ? pc_spare_take(&spare_messages)
+                                     : pc_resize(NULL, 1, sizeof *message + (size_t)capacity);
+    message->heading = heading_of(packet, offer);
+    message->arrived.envelope = envelope_of(packet);
+    message->inlet = packet->inlet;
+    message->capacity = capacity;
+    message->present = present;
+    pc_copy(message->bytes, bytes, (size_t)present);
+    if (present < capacity)
+        pc_peer(packet->process)->filling_message = message;
+    pc_inlet_hold(packet->inlet, footprint(message));
+    pc_matcher_add_arrived(matcher, &message->arrived);
+    pc_message_counters.unexpected_messages++;
+}
+
+static void on_short(const struct pc_packet *packet)
+{
+    struct pc_matcher *matcher = matcher_for(packet);
+    if (pc_unlikely(!matcher))
+        return;
+    int64_t size = (int64_t)packet->length;
+    pc_message_counters.short_bytes += packet->length;
+    struct pc_posted *posted = pc_matcher_find_posted(matcher, envelope_of(packet));
+    if (!posted) {
+        keep(matcher, packet, (struct pc_offer){.size = size}, packet->payload, size);
+        return;
+    }
+    struct pc_receive *receive = PC_CONTAINER(posted, struct pc_receive, posted);
+    pc_stream_write(&receive->data, 0, packet->payload, size);
+    unpost(receive);
+    pc_receive_match(receive, envelope_of(packet), packet->label.word[PC_WORD_STAMP], size);
+    if (receive->blocking)
+        pc_inlet_pause(packet->inlet);
+    pc_request_complete(&receive->request);
+}
+
+static void on_offer(const struct pc_packet *packet)
+{
+    struct pc_matcher *matcher = matcher_for(packet);
+    if (!matcher)
+        return;
+    const struct pc_offer *offer = packet->payload;
+    int64_t enclosed = (int64_t)(packet->length - sizeof *offer);
+    pc_message_counters.short_bytes += (uint64_t)enclosed;
+    struct pc_posted *posted = pc_matcher_find_posted(matcher, envelope_of(packet));
+    if (!posted) {
+        keep(matcher, packet, *offer, offer + 1, enclosed);
+    } else if (pc_claim_accept(packet->process, offer->claim)) {
+        struct pc_receive *receive = PC_CONTAINER(posted, struct pc_receive, posted);
+        struct pc_heading heading = heading_of(packet, *offer);
+        unpost(receive);
+        pc_receive_deliver(receive, &heading, offer + 1, enclosed);
+    }
+}
+
+static void on_pushed(const struct pc_packet *packet)
+{
+    struct pc_peer *peer = pc_peer(packet->process);
+    struct pc_message *message = peer->filling_message;
+    pc_message_counters.eager_bytes += packet->length;
+    if (peer->filling_receive) {
+        pc_receive_fill(peer, packet);
+    } else if (message) {
+        memcpy(message->bytes + message->present, packet->payload, packet->length);
+        message->present += (int64_t)packet->length;
+        if (message->present == message->capacity)
+            peer->filling_message = NULL;
+    }
+}
+
+PC_INLINE struct pc_message *find(struct pc_matcher *matcher, struct pc_envelope wanted, bool take)
+{
+    for (struct pc_arrived *arrived; (arrived = pc_matcher_find_arrived(matcher, wanted));) {
+        struct pc_message *message = PC_CONTAINER(arrived, struct pc_message, arrived);
+        int sender = message->heading.process;
+        struct pc_claim claim = message->heading.offer.claim;
+        if (!claim.ticket || (take ? pc_claim_accept : pc_claim_stands)(sender, claim))
+            return take ? dequeue(matcher, arrived) : message;
+        pc_message_free(dequeue(matcher, arrived));
+    }
+    return NULL;
+}
+
+struct pc_message *pc_inbox_find(const struct pc_route *route, bool take)
+{
+    struct pc_envelope wanted = {route->rank, route->tag};
+    return find(matcher_of(route->comm, route->channel), wanted, take);
+}
+
+void pc_message_deliver(struct pc_message *message, struct pc_receive *receive)
+{
+    if (message->present < message->capacity)
+        pc_peer(message->heading.process)->filling_message = NULL;
+    pc_receive_deliver(receive, &message->heading, message->bytes, message->present);
+}
+
+void pc_inbox_receive(struct pc_receive *receive)
+{
+    struct pc_matcher *matcher = matcher_of(receive->route.comm, receive->route.channel);
+    struct pc_envelope wanted = {receive->route.rank, receive->route.tag};
+    struct pc_message *message = find(matcher, wanted, true);
+    if (message) {
+        pc_message_deliver(message, receive);
+        pc_message_free(message);
+        return;
+    }
+    receive->matcher = matcher;
+    receive->posted.wanted = wanted;
+    pc_matcher_add_posted(matcher, &receive->posted);
+    pc_message_counters.posted_receives++;
+}
+
+void pc_inboxes_start(void)
+{
+    pc_transport_on(PC_PACKET_SHORT, on_short);
+    pc_transport_on(PC_PACKET_OFFER, on_offer);
+    pc_transport_on(PC_PACKET_PUSHED, on_pushed);
+}

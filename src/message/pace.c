@@ -1,0 +1,56 @@
+#include "message/pace.h"
+
+enum {
+    SMALLEST_CLASS_BITS = 14,
+    TRIAL_LENGTH = 3,   /* messages; the first finds the caches cold */
+    LEAST_BETWEEN = 48, /* messages between trials */
+    GAIN_PER_LOSS = 64, /* so that trials cost under 2% */
+    MOST_BETWEEN = 1024,
+};
+
+/* Noise only ever adds time, so an estimate falls at once and rises by at most this factor. */
+static const float STEEPEST_RISE = 1.1F;
+
+static struct pc_pace_class *class_of(struct pc_pace *pace, int64_t bytes)
+{
+    int bits = 63 - __builtin_clzll((uint64_t)bytes | 1U << SMALLEST_CLASS_BITS);
+    return &pace->classes[pc_min(bits - SMALLEST_CLASS_BITS, PC_PACE_CLASSES - 1)];
+}
+
+static bool trial_is_due(const struct pc_pace_class *class, enum pc_way best)
+{
+    if (class->since_trial < LEAST_BETWEEN)
+        return false;
+    float loss = TRIAL_LENGTH * (class->cost[!best] - class->cost[best]);
+    return class->since_trial >= MOST_BETWEEN ||
+           (float)class->since_trial * class->cost[best] >= GAIN_PER_LOSS * loss;
+}
+
+enum pc_way pc_pace_choose(struct pc_pace *pace, int64_t bytes)
+{
+    struct pc_pace_class *class = class_of(pace, bytes);
+    if (!class->trials_left) {
+        enum pc_way best = class->cost[PC_WAY_PIPELINE] < class->cost[PC_WAY_SINGLE_COPY];
+        bool unknown = class->cost[best] == 0;
+        class->since_trial++;
+        if (!unknown && !trial_is_due(class, best))
+            return best;
+        class->tried = unknown ? best : !best;
+        class->trials_left = TRIAL_LENGTH;
+        class->since_trial = 0;
+    }
+    class->trials_left--;
+    return class->tried;
+}
+
+void pc_pace_record(struct pc_pace *pace, enum pc_way way, int64_t bytes, int64_t start,
+                    int64_t end)
+{
+    struct pc_pace_class *class = class_of(pace, bytes);
+    /* Time spent behind an earlier transfer is that one's. */
+    float sample = (float)(end - pc_max(start, pace->last_end) + 1) / (float)bytes;
+    float ceiling = class->cost[way] * STEEPEST_RISE;
+    bool is_stale = way == class->tried && class->trials_left == TRIAL_LENGTH - 1;
+    class->cost[way] = ceiling == 0 || is_stale || sample < ceiling ? sample : ceiling;
+    pace->last_end = end;
+}

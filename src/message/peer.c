@@ -1,0 +1,35 @@
+#include "message/peer.h"
+
+#include "base/memory.h"
+
+struct pc_peer **pc_peers;
+int pc_peer_capacity;
+
+PC_COLD static struct pc_peer *add_peer(int process)
+{
+    if (process >= pc_peer_capacity) {
+        pc_peers = pc_resize(pc_peers, (size_t)pc_process_count(), sizeof *pc_peers);
+        while (pc_peer_capacity < pc_process_count())
+            pc_peers[pc_peer_capacity++] = NULL;
+    }
+    struct pc_peer *peer = pc_alloc(sizeof *peer);
+    pc_list_init(&peer->backlog);
+    pc_list_init(&peer->waiting);
+    peer->single_copy.process = process;
+    pc_peers[process] = peer;
+    return peer;
+}
+
+struct pc_peer *pc_peer(int process)
+{
+    struct pc_peer *peer = pc_known_peer(process);
+    return pc_likely(peer) ? peer : add_peer(process);
+}
+
+struct pc_peer *pc_linked_peer(int process)
+{
+    struct pc_peer *peer = pc_peer(process);
+    if (pc_unlikely(!peer->link.ring))
+        pc_link_open(&peer->link, process);
+    return peer;
+}

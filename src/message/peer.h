@@ -1,0 +1,34 @@
+/* What this folder keeps for each process that it has talked with. */
+#pragma once
+
+#include "base/list.h"
+#include "message/pace.h"
+#include "transport/shm/link.h"
+#include "transport/shm/single_copy.h"
+
+struct pc_peer {
+    struct pc_list backlog; /* of pc_outgoing, oldest first; nothing may overtake it */
+    struct pc_link link;    /* not open until the first send */
+    struct pc_list waiting; /* among the peers with a backlog */
+
+    /* Where the peer's next pushed fragments go, if anywhere. At most one is set. */
+    struct pc_receive *filling_receive;
+    struct pc_message *filling_message;
+
+    struct pc_single_copy single_copy;
+    struct pc_pace pace;
+};
+
+PC_GLOBAL struct pc_peer **pc_peers;
+PC_GLOBAL int pc_peer_capacity;
+
+/* NULL if there has been no traffic with it. */
+static inline struct pc_peer *pc_known_peer(int process)
+{
+    return pc_likely(process < pc_peer_capacity) ? pc_peers[process] : NULL;
+}
+
+struct pc_peer *pc_peer(int process);
+
+/* The same, with its link open. */
+struct pc_peer *pc_linked_peer(int process);

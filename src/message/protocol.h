@@ -1,0 +1,62 @@
+/* The packets of a message.
+ *
+ * A message of up to PC_PACKET_MOST bytes is one SHORT packet. Any other starts with an OFFER,
+ * which is matched in its place. Both have the envelope as their label.
+ *
+ *   eager         OFFER, and PUSHED fragments at once
+ *   synchronous   OFFER with the bytes inside, if they are few; the receiver answers READ
+ *   pipeline      OFFER; the receiver answers PULL; PULLED fragments follow
+ *   single copy   OFFER; the receiver answers SHARE; both ends claim pieces and have the kernel
+ *                 copy them, then report their totals in READ and WRITTEN
+ *
+ * A piece that the kernel refuses is pulled instead. Bytes that do not fit the receive count as
+ * READ. Each end finishes when every byte is accounted for, so either can finish alone.
+ * The label of an answer, and of what follows it, holds the ids of the send and the receive.
+ */
+#pragma once
+
+#include "message/route.h"
+#include "transport/packet.h"
+#include "transport/shm/claim.h"
+
+enum { PC_WORD_CONTEXT, PC_WORD_SOURCE, PC_WORD_TAG, PC_WORD_STAMP };
+enum { PC_WORD_SEND, PC_WORD_RECEIVE };
+
+enum pc_offer_kind { PC_OFFER_EAGER, PC_OFFER_ENCLOSED, PC_OFFER_LONG };
+
+struct pc_offer {
+    int64_t size;
+    uint64_t address; /* in the sender, or 0 if the kernel may not copy from there */
+    struct pc_claim claim;
+    uint32_t send;
+    enum pc_offer_kind kind;
+};
+
+enum { PC_ENCLOSED_MOST = 256 };
+
+/* The payload of PULL. In SHARE, `start` is the receiver's address; in READ and WRITTEN, unused. */
+struct pc_range {
+    int64_t start, bytes;
+};
+
+static inline struct pc_label pc_envelope_label(const struct pc_route *route)
+{
+    uint32_t context = pc_comm_context_at(route->comm, route->rank) + route->channel;
+    return (struct pc_label){
+        {context, (uint32_t)route->comm->rank, (uint32_t)route->tag, route->stamp}};
+}
+
+/* One end's share of a single copy. */
+struct pc_share {
+    struct pc_single_copy *other;
+    int sender;
+    struct pc_claim claim;
+    bool writes;
+    void *here;
+    uint64_t there;
+    int64_t bytes;
+};
+
+/* Claims and copies pieces until none is left, and returns the bytes copied. If the kernel
+ * refuses, the pieces that this end has claimed and must move another way are in `refused`. */
+int64_t pc_share_copy(const struct pc_share *share, struct pc_range refused[2]);

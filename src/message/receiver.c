@@ -1,0 +1,172 @@
+#include "message/receiver.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/settings.h"
+#include "message/backlog.h"
+#include "message/lifecycle.h"
+#include "message/outbox.h"
+#include "message/stream.h"
+#include "transport/shm/inlet.h"
+
+/* Below this, the system call alone costs more than the pipeline. */
+enum { SMALLEST_SINGLE_COPY = 8 * 1024 };
+
+/* The receives of long messages, by id. */
+static struct pc_handles accepted = PC_HANDLES(1U << 31, 5, 26);
+
+static int64_t under_way;
+
+bool pc_receives_are_under_way(void)
+{
+    return under_way;
+}
+
+void pc_receive_truncated(struct pc_receive *receive, int64_t size)
+{
+    struct pc_status *status = &receive->request.status;
+    status->bytes = pc_data_size(&receive->data);
+    pc_describe_failure(
+        "the message from rank %d with tag %d has %lld bytes, and the receive buffer "
+        "holds %lld (count is %lld).",
+        status->source, status->tag, (long long)size, (long long)status->bytes,
+        (long long)receive->data.count);
+    pc_request_fail(&receive->request, PC_ERR_TRUNCATE);
+}
+
+/* `inlet` is where the bytes came from, if they came in a packet. */
+static void account(struct pc_receive *receive, struct pc_peer *peer, int64_t bytes,
+                    struct pc_inlet *inlet)
+{
+    receive->owed -= bytes;
+    if (receive->owed > 0)
+        return;
+    if (receive->id)
+        pc_handle_remove(&accepted, receive->id);
+    else
+        peer->filling_receive = NULL;
+    if (receive->started)
+        pc_pace_record(&peer->pace, receive->way, receive->request.status.bytes, receive->started,
+                       pc_nanoseconds());
+    if (inlet && receive->blocking)
+        pc_inlet_pause(inlet);
+    under_way--;
+    pc_request_complete(&receive->request);
+}
+
+static void await_parts(struct pc_receive *receive, int64_t bytes, uint32_t id)
+{
+    receive->owed = bytes;
+    receive->id = id;
+    receive->started = 0;
+    under_way++;
+}
+
+static void answer(const struct pc_heading *heading, uint32_t receive, enum pc_packet_kind kind,
+                   struct pc_range range)
+{
+    struct pc_label ids = {{[PC_WORD_SEND] = heading->offer.send, [PC_WORD_RECEIVE] = receive}};
+    pc_post(heading->process, kind, ids, &range, sizeof range);
+}
+
+static enum pc_way choose_way(struct pc_receive *receive, struct pc_peer *peer, uint64_t address)
+{
+    if (!address || receive->owed < SMALLEST_SINGLE_COPY || !pc_data_is_run(&receive->data) ||
+        !pc_single_copy_is_allowed(&peer->single_copy))
+        return PC_WAY_PIPELINE;
+    if (pc_setting(PC_SETTING_SINGLE_COPY) == PC_SINGLE_COPY_ON)
+        return PC_WAY_SINGLE_COPY;
+    receive->started = pc_nanoseconds();
+    return pc_pace_choose(&peer->pace, receive->owed);
+}
+
+static void share_copy(struct pc_receive *receive, struct pc_peer *peer,
+                       const struct pc_heading *heading)
+{
+    struct pc_share share = {.other = &peer->single_copy,
+                             .sender = heading->process,
+                             .claim = heading->offer.claim,
+                             .here = pc_data_start(&receive->data),
+                             .there = heading->offer.address,
+                             .bytes = receive->owed};
+    struct pc_range here = {(int64_t)(uintptr_t)share.here, share.bytes}, refused[2];
+    answer(heading, receive->id, PC_PACKET_SHARE, here);
+    int64_t copied = pc_share_copy(&share, refused);
+    for (int i = 0; i < 2 && refused[i].bytes; i++)
+        answer(heading, receive->id, PC_PACKET_PULL, refused[i]);
+    if (copied) {
+        answer(heading, receive->id, PC_PACKET_READ, (struct pc_range){.bytes = copied});
+        pc_message_counters.single_copy_bytes += (uint64_t)copied;
+        account(receive, peer, copied, NULL);
+    }
+}
+
+static void fetch(struct pc_receive *receive, const struct pc_heading *heading, int64_t bytes)
+{
+    struct pc_peer *peer = pc_peer(heading->process);
+    await_parts(receive, bytes, pc_handle_add(&accepted, receive));
+    if (!receive->id)
+        pc_die("%u long messages are being received, and there can be no more.", accepted.slots);
+    receive->way = choose_way(receive, peer, heading->offer.address);
+    if (receive->way == PC_WAY_SINGLE_COPY)
+        share_copy(receive, peer, heading);
+    else
+        answer(heading, receive->id, PC_PACKET_PULL, (struct pc_range){0, bytes});
+}
+
+void pc_receive_deliver(struct pc_receive *receive, const struct pc_heading *heading,
+                        const void *bytes, int64_t present)
+{
+    const struct pc_offer *offer = &heading->offer;
+    pc_receive_match(receive, heading->envelope, heading->stamp, offer->size);
+    pc_stream_write(&receive->data, 0, bytes, present);
+    if (offer->kind == PC_OFFER_EAGER && present < offer->size) {
+        await_parts(receive, offer->size - present, 0);
+        pc_peer(heading->process)->filling_receive = receive;
+        return;
+    }
+    int64_t wanted = offer->kind == PC_OFFER_LONG ? receive->request.status.bytes : 0;
+    if (offer->kind != PC_OFFER_EAGER && (!wanted || wanted < offer->size))
+        answer(heading, 0, PC_PACKET_READ, (struct pc_range){.bytes = offer->size - wanted});
+    if (wanted)
+        fetch(receive, heading, wanted);
+    else
+        pc_request_complete(&receive->request);
+}
+
+static void take_fragment(struct pc_receive *receive, struct pc_peer *peer,
+                          const struct pc_packet *packet)
+{
+    int64_t length = (int64_t)packet->length;
+    pc_stream_write(&receive->data, pc_fragment_offset(packet->label), packet->payload, length);
+    account(receive, peer, length, packet->inlet);
+}
+
+void pc_receive_fill(struct pc_peer *peer, const struct pc_packet *packet)
+{
+    take_fragment(peer->filling_receive, peer, packet);
+}
+
+static struct pc_receive *addressed(const struct pc_packet *packet)
+{
+    return pc_handle_find(&accepted, packet->label.word[PC_WORD_RECEIVE]);
+}
+
+static void on_pulled(const struct pc_packet *packet)
+{
+    pc_message_counters.pipelined_bytes += packet->length;
+    take_fragment(addressed(packet), pc_peer(packet->process), packet);
+}
+
+static void on_written(const struct pc_packet *packet)
+{
+    int64_t bytes = ((const struct pc_range *)packet->payload)->bytes;
+    pc_message_counters.single_copy_bytes += (uint64_t)bytes;
+    account(addressed(packet), pc_peer(packet->process), bytes, packet->inlet);
+}
+
+void pc_receivers_start(void)
+{
+    pc_transport_on(PC_PACKET_PULLED, on_pulled);
+    pc_transport_on(PC_PACKET_WRITTEN, on_written);
+}

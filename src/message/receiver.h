@@ -1,0 +1,57 @@
+/* The receiving end of a message, from the match on: the protocols that protocol.h describes. */
+#pragma once
+
+#include "message/match.h"
+#include "message/peer.h"
+#include "message/protocol.h"
+
+struct pc_receive {
+    struct pc_request request;
+    struct pc_posted posted;
+    struct pc_matcher *matcher; /* in which it is posted; NULL once it is matched */
+    struct pc_route route;
+    struct pc_data data; /* its type is held */
+    bool blocking;       /* its caller waits for it alone */
+
+    /* Of a message that comes in parts. */
+    int64_t owed;
+    uint32_t id;
+    enum pc_way way;
+    int64_t started; /* 0 unless the transfer is timed */
+};
+
+/* What is known of a message when its first packet arrives. */
+struct pc_heading {
+    struct pc_envelope envelope;
+    uint32_t stamp;
+    int process;
+    struct pc_offer offer; /* a short message is an eager one that is already whole */
+};
+
+void pc_receivers_start(void);
+
+PC_COLD void pc_receive_truncated(struct pc_receive *receive, int64_t size);
+
+/* Fills in the status of a receive that has been matched. */
+static inline void pc_receive_match(struct pc_receive *receive, struct pc_envelope envelope,
+                                    uint32_t stamp, int64_t size)
+{
+    struct pc_status *status = &receive->request.status;
+    status->source = envelope.source;
+    status->tag = envelope.tag;
+    status->stamp = stamp;
+    status->bytes = size;
+    if (pc_unlikely(size > pc_data_size(&receive->data)))
+        pc_receive_truncated(receive, size);
+}
+
+/* Gives a receive its message, of which the first `present` bytes are at `bytes`, and arranges
+ * for the rest. The message's claim, if it has one, is accepted already. */
+void pc_receive_deliver(struct pc_receive *receive, const struct pc_heading *heading,
+                        const void *bytes, int64_t present);
+
+/* A pushed fragment for the receive that the peer is filling. */
+void pc_receive_fill(struct pc_peer *peer, const struct pc_packet *packet);
+
+/* True while any receive is matched but not complete. */
+bool pc_receives_are_under_way(void);

@@ -1,0 +1,58 @@
+/* The sending end of a message: the protocols that protocol.h describes. */
+#pragma once
+
+#include "message/backlog.h"
+#include "message/protocol.h"
+#include "message/stream.h"
+
+/* A ready send is a standard one here. */
+enum pc_send_mode { PC_SEND_STANDARD, PC_SEND_SYNCHRONOUS, PC_SEND_BUFFERED };
+
+struct pc_send {
+    struct pc_request request;
+    struct pc_route route;
+    struct pc_data data; /* its type is held */
+    enum pc_send_mode mode;
+
+    /* While it is active. */
+    struct pc_peer *peer;
+    int64_t owed;                  /* bytes that are not yet sent or read */
+    struct pc_outgoing head, body; /* the packet that is matched; an eager message's fragments */
+    struct pc_data offer_data;
+    struct pc_offer offer;
+    char enclosed[PC_ENCLOSED_MOST];
+};
+
+void pc_senders_start(void);
+
+/* The whole of a short send. Returns false if this one needs a request. */
+PC_INLINE bool pc_send_short(const struct pc_route *route, const struct pc_data *data)
+{
+    int64_t size = pc_data_size(data);
+    if (pc_unlikely(size > PC_PACKET_MOST || route->rank < 0))
+        return false;
+    struct pc_peer *peer = pc_known_peer(pc_group_process(route->comm->target, route->rank));
+    if (pc_unlikely(!peer || !peer->link.ring || !pc_list_is_empty(&peer->backlog)))
+        return false;
+    void *payload = pc_link_reserve(&peer->link, (size_t)size);
+    if (pc_unlikely(!payload))
+        return false;
+    pc_stream_read(data, 0, payload, size);
+    pc_link_commit(&peer->link, PC_PACKET_SHORT, pc_envelope_label(route), (size_t)size);
+    return true;
+}
+
+/* Makes an inactive request. The class is this file's own, or one built on the two below. */
+struct pc_send *pc_send_new(const struct pc_request_class *class, const struct pc_route *route,
+                            const struct pc_data *data, enum pc_send_mode mode);
+int pc_send_cancel(struct pc_request *request);
+void pc_send_destroy(struct pc_request *request);
+
+/* Sends an active request's message. A buffered one never gives its address away, so its `data`
+ * may be replaced afterwards by any copy of the bytes from pc_send_progress on. */
+void pc_send_begin(struct pc_send *send);
+int64_t pc_send_progress(const struct pc_send *send);
+
+/* The three steps above, for a send that is not persistent. */
+struct pc_send *pc_send_start(const struct pc_route *route, const struct pc_data *data,
+                              enum pc_send_mode mode);

@@ -1,0 +1,26 @@
+/* Copying between a buffer's packed stream and a packet, inline where the buffer is one run. */
+#pragma once
+
+#include "base/copy.h"
+#include "type/data.h"
+
+PC_INLINE void pc_stream_read(const struct pc_data *data, int64_t offset, void *to, int64_t bytes)
+{
+    if (pc_likely(pc_data_is_run(data)))
+        pc_copy(to, pc_offset(pc_data_start(data), offset), (size_t)bytes);
+    else
+        pc_data_pack(data, offset, to, bytes);
+}
+
+/* Drops whatever lies past the end of the buffer. */
+PC_INLINE void pc_stream_write(const struct pc_data *data, int64_t offset, const void *from,
+                               int64_t bytes)
+{
+    bytes = pc_min(bytes, pc_data_size(data) - offset);
+    if (bytes <= 0)
+        return;
+    if (pc_likely(pc_data_is_run(data)))
+        pc_copy(pc_offset(pc_data_start(data), offset), from, (size_t)bytes);
+    else
+        pc_data_unpack(data, offset, from, bytes);
+}

@@ -1,0 +1,97 @@
+/* A link is the sending end of a ring. To send: reserve, fill the payload, commit.
+ *
+ * Nothing here waits. A link, once open, lasts as long as the process.
+ */
+#pragma once
+
+#include "transport/shm/pool.h"
+#include "transport/shm/ring.h"
+
+/* The most chunks that one receiver may hold, so that a slow one leaves some for the others. */
+enum { PC_LINK_CHUNKS = 16 };
+
+struct pc_link {
+    struct pc_ring *ring;
+    struct pc_seat *seat; /* the receiver's */
+    uint64_t tail, limit; /* the next position, and the first that is not known to be free */
+    uint32_t mask;
+    uint32_t chunks_sent;
+    uint64_t offset;                     /* of the ring in the receiver's segment */
+    uint64_t consumed;                   /* as last seen */
+    uint64_t chunk_ends[PC_LINK_CHUNKS]; /* the positions after the latest packets with chunks */
+};
+
+void pc_link_open(struct pc_link *link, int process);
+
+static inline struct pc_slot *pc_link_slot(const struct pc_link *link)
+{
+    return &link->ring->slots[link->tail & link->mask];
+}
+
+static inline bool pc_link_has_room(struct pc_link *link, uint32_t lines)
+{
+    if (pc_likely(link->tail + lines <= link->limit))
+        return true;
+    /* Pairs with the release in give_space: the receiver has finished with those lines. */
+    link->limit = atomic_load_explicit(&link->ring->credit, memory_order_acquire) + link->mask + 1;
+    return link->tail + lines <= link->limit;
+}
+
+/* Where to put a payload of at most PC_PACKET_MOST bytes, or NULL while there is no room. */
+static inline void *pc_link_reserve(struct pc_link *link, size_t length)
+{
+    if (!pc_link_has_room(link, pc_slot_lines(length)))
+        return NULL;
+    return pc_slot_payload(pc_link_slot(link), length);
+}
+
+void pc_link_alert(struct pc_link *link);
+
+PC_INLINE void pc_link_publish(struct pc_link *link, enum pc_packet_kind kind,
+                               struct pc_label label, size_t length, unsigned chunk)
+{
+    struct pc_slot *slot = pc_link_slot(link);
+    uint32_t mark = (uint32_t)link->tail;
+    link->tail += chunk ? 1 : pc_slot_lines(length);
+
+    /* Old payload in the line that the receiver polls next must not pass for a mark. */
+    _Atomic uint32_t *next = &pc_link_slot(link)->mark;
+    if (pc_unlikely(atomic_load_explicit(next, memory_order_relaxed) == (uint32_t)link->tail))
+        atomic_store_explicit(next, mark, memory_order_relaxed);
+
+    slot->kind = (uint8_t)kind;
+    slot->chunk = (uint8_t)chunk;
+    slot->length = (uint16_t)length;
+    slot->label = label;
+    /* Pairs with the acquire in ready_slot: the payload is visible before the mark. */
+    atomic_store_explicit(&slot->mark, mark, memory_order_release);
+
+    if (pc_unlikely(!pc_bell_is_quiet(&link->seat->bell) ||
+                    atomic_load_explicit(&link->ring->attention, memory_order_relaxed)))
+        pc_link_alert(link);
+}
+
+PC_INLINE void pc_link_commit(struct pc_link *link, enum pc_packet_kind kind, struct pc_label label,
+                              size_t length)
+{
+    pc_link_publish(link, kind, label, length, 0);
+}
+
+/* Space for part of a long stream of bytes. */
+struct pc_fragment {
+    void *payload;
+    size_t length;
+    unsigned chunk;
+};
+
+/* Finds space for up to `wanted` bytes. It fails only while this receiver has packets unread or
+ * credit withheld: when others hold all the chunks, the ring itself carries the fragment. */
+bool pc_link_reserve_fragment(struct pc_link *link, size_t wanted, struct pc_fragment *fragment);
+void pc_link_commit_fragment(struct pc_link *link, enum pc_packet_kind kind, struct pc_label label,
+                             const struct pc_fragment *fragment);
+
+/* While this is on, the receiver rings this process's bell whenever it frees space. */
+static inline void pc_link_await_space(struct pc_link *link, bool on)
+{
+    atomic_store_explicit(&link->ring->sender_waits, on, memory_order_relaxed);
+}
