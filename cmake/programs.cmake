@@ -31,5 +31,9 @@ parcell_add_wrapper(mpicxx c++ MPI_CXX -cxx=)
 add_custom_command(TARGET mpicxx POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink mpicxx $<TARGET_FILE_DIR:mpicxx>/mpic++)
 
+file(GLOB tool_sources CONFIGURE_DEPENDS src/tool/*.c)
+list(FILTER tool_sources EXCLUDE REGEX "/wrapper\\.c$")
+parcell_add_program(parcell ${tool_sources})
+
 add_custom_target(programs)
-add_dependencies(programs mpiexec mpicc mpicxx)
+add_dependencies(programs mpiexec mpicc mpicxx parcell)

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "job/words.h"
 
 #include <arpa/inet.h>
 #include <ifaddrs.h>
@@ -58,16 +59,6 @@ static bool check_host(const char *name)
                    name, system.nodename);
 }
 
-static bool read_slots(const char *text, int *slots)
-{
-    char *end;
-    long count = strtol(text, &end, 10);
-    if (*end || count < 1 || count > INT_MAX)
-        return pc_fail(false, "\"%.64s\" is not a number of slots.", text);
-    *slots = (int)count;
-    return true;
-}
-
 /* Other launchers' attributes, such as max_slots=8 or ifhn=name, mean nothing here. */
 static bool read_entry(char *entry, int *slots)
 {
@@ -78,13 +69,13 @@ static bool read_entry(char *entry, int *slots)
     char *colon = strchr(name, ':');
     if (colon && colon == strrchr(name, ':')) { /* several make an IPv6 address */
         *colon = '\0';
-        if (!read_slots(colon + 1, &count))
+        if (!pc_parse_number(colon + 1, 1, INT_MAX, &count))
             return false;
     }
     for (char *word; (word = strtok_r(NULL, BLANKS, &rest));) {
         if (!strchr(word, '='))
             return pc_fail(false, "\"%.64s\" follows a host, and is not KEY=VALUE.", word);
-        if (strncmp(word, "slots=", 6) == 0 && !read_slots(word + 6, &count))
+        if (strncmp(word, "slots=", 6) == 0 && !pc_parse_number(word + 6, 1, INT_MAX, &count))
             return false;
     }
     *slots = (int)pc_min((int64_t)*slots + count, INT_MAX);

@@ -35,7 +35,6 @@ static void take_seat(struct pc_segment segment, int rank)
     pc_self.seat = seat;
     pc_self.rank = rank;
     pc_self.size = segment.header->size;
-    pc_self.crowded = pc_self.size > segment.header->cores;
     seat->pid = getpid();
     seat->nonce = nonce = pc_link_new_key();
     seat->nonce_address = (uintptr_t)&nonce;
@@ -75,13 +74,13 @@ static bool parse_ticket(const char *ticket, uint64_t *launch, int32_t *rank)
 
 static bool join_launch(const char *ticket)
 {
-    struct pc_note note = {.verb = PC_VERB_JOIN};
     struct pc_segment segment;
     uint64_t launch;
-    pid_t launcher;
-    if (!parse_ticket(ticket, &launch, &note.rank))
+    int32_t rank;
+    if (!parse_ticket(ticket, &launch, &rank))
         return false;
-    if (!pc_link_ask(launch, &note, &launcher))
+    struct pc_note note = {.verb = PC_VERB_JOIN, .rank = rank};
+    if (!pc_link_ask(launch, &note))
         return pc_fail(false,
                        "cannot join the job of the mpiexec that " PC_JOB_VARIABLE " names: %s A "
                        "rank needs mpiexec's user and network namespace. To run alone, unset it.",
@@ -98,9 +97,10 @@ static bool join_launch(const char *ticket)
     pc_self.launch = launch;
     pc_self.parent_port = note.key;
     pc_self.appnum = note.appnum;
-    take_seat(segment, note.rank);
+    take_seat(segment, rank);
+    pc_self.crowded = pc_self.size + note.neighbours > segment.header->cores;
     /* Yama then lets the launcher's descendants, the other ranks, copy from this one. */
-    prctl(PR_SET_PTRACER, (unsigned long)launcher, 0, 0, 0);
+    prctl(PR_SET_PTRACER, (unsigned long)note.launcher, 0, 0, 0);
     buffer_by_line();
     return true;
 }

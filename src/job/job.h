@@ -41,6 +41,10 @@ void pc_job_leave(void);
 /* Ends the whole job, with this exit status. */
 _Noreturn void pc_job_abort(int status);
 
+/* Makes sure that pc_self.launch is set, and so that other jobs can attach this one. A process
+ * that started alone starts a launcher for that. Returns an MPI error class. */
+int pc_job_need_launcher(void);
+
 /* The size of the peer table. */
 int pc_process_count(void);
 

@@ -2,13 +2,16 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/memory.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
 
@@ -79,7 +82,7 @@ int pc_link_accept(int listener, pid_t *peer)
     return link < 0 ? give_up(link, "accept") : if_same_user(link, peer);
 }
 
-int pc_link_connect(uint64_t key, int flags, pid_t *peer)
+int pc_link_connect(uint64_t key, int flags)
 {
     struct sockaddr_un address;
     socklen_t size = address_of(key, &address);
@@ -89,7 +92,7 @@ int pc_link_connect(uint64_t key, int flags, pid_t *peer)
     while (connect(link, (struct sockaddr *)&address, size) != 0)
         if (errno != EINTR)
             return give_up(link, "connect");
-    return if_same_user(link, peer);
+    return if_same_user(link, NULL);
 }
 
 bool pc_link_send(int link, struct pc_note *note)
@@ -150,9 +153,9 @@ bool pc_link_exchange(int link, struct pc_note *note)
            (note->verb != PC_VERB_REFUSED || pc_fail(false, "%s", note->text));
 }
 
-bool pc_link_ask(uint64_t key, struct pc_note *note, pid_t *peer)
+bool pc_link_ask(uint64_t key, struct pc_note *note)
 {
-    int link = pc_link_connect(key, 0, peer);
+    int link = pc_link_connect(key, 0);
     if (link < 0)
         return false;
     bool answered = pc_link_exchange(link, note);
@@ -164,4 +167,28 @@ void pc_note_close_files(struct pc_note *note)
 {
     while (note->file_count)
         close(note->files[--note->file_count]);
+}
+
+bool pc_note_add_parcel(struct pc_note *note, const void *bytes, size_t size)
+{
+    int file = memfd_create("parcell-parcel", MFD_CLOEXEC);
+    if (file < 0 || write(file, bytes, size) != (ssize_t)size) {
+        give_up(file, "cannot make a file in memory");
+        return false;
+    }
+    note->files[note->file_count++] = file;
+    return true;
+}
+
+char *pc_parcel_open(int file, size_t *size)
+{
+    struct stat status;
+    if (fstat(file, &status) != 0)
+        return pc_fail(NULL, "fstat: %m.");
+    *size = (size_t)status.st_size;
+    char *bytes = pc_alloc(*size + 1);
+    if (pread(file, bytes, *size, 0) == status.st_size)
+        return bytes;
+    free(bytes);
+    return pc_fail(NULL, "cannot read a file in memory.");
 }

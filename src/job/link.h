@@ -25,6 +25,8 @@ enum pc_verb {
     PC_VERB_PUBLISH,  /* at a launch's key; takes a file to keep at another key */
     PC_VERB_WITHDRAW, /* at a published key */
 
+    PC_VERB_HELLO, /* between the two ends of a port */
+
     /* Answers. */
     PC_VERB_DONE,
     PC_VERB_REFUSED, /* the text says why */
@@ -37,6 +39,8 @@ struct pc_note {
     uint32_t version; /* filled in by pc_link_send */
     uint32_t verb;
     int32_t rank, appnum;
+    int32_t neighbours; /* the ranks of other jobs that the launcher runs */
+    int32_t launcher;   /* its pid */
     uint64_t key;
     uint32_t file_count;
     int files[PC_NOTE_FILES]; /* the receiver gets descriptors of its own */
@@ -49,7 +53,7 @@ uint64_t pc_link_new_key(void);
  * Listeners and the links that they accept never block; `flags` is 0 or SOCK_NONBLOCK. */
 int pc_link_listen(uint64_t key);
 int pc_link_accept(int listener, pid_t *peer);
-int pc_link_connect(uint64_t key, int flags, pid_t *peer);
+int pc_link_connect(uint64_t key, int flags);
 
 /* These return false with errno and pc_failure() set; EAGAIN means not yet. */
 bool pc_link_send(int link, struct pc_note *note);
@@ -59,6 +63,12 @@ bool pc_link_receive(int link, struct pc_note *note);
 bool pc_link_exchange(int link, struct pc_note *note);
 
 /* The same, over a link of its own to whoever listens at the key. */
-bool pc_link_ask(uint64_t key, struct pc_note *note, pid_t *peer);
+bool pc_link_ask(uint64_t key, struct pc_note *note);
 
 void pc_note_close_files(struct pc_note *note);
+
+/* A parcel is any number of bytes, in a file with no name that a note can carry. */
+bool pc_note_add_parcel(struct pc_note *note, const void *bytes, size_t size);
+
+/* Returns a copy to free, with a NUL after it; or NULL with pc_failure() set. */
+char *pc_parcel_open(int file, size_t *size);

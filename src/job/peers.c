@@ -55,7 +55,7 @@ static struct pc_job *attach(uint64_t job_id)
 {
     struct pc_note note = {.verb = PC_VERB_FETCH};
     struct pc_segment segment;
-    if (!pc_link_ask(job_id, &note, NULL) || !pc_segment_open(&segment, note.files[0]))
+    if (!pc_link_ask(job_id, &note) || !pc_segment_open(&segment, note.files[0]))
         return pc_fail(NULL, "cannot reach job %016llx, which may have ended: %s",
                        (unsigned long long)job_id, pc_failure());
     return pc_peers_add(segment);

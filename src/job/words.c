@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -58,4 +59,14 @@ void pc_words_free(struct pc_words *words)
         free(words->items[i]);
     free(words->items);
     *words = (struct pc_words){0};
+}
+
+bool pc_parse_number(const char *text, int least, int most, int *number)
+{
+    char *end;
+    long value = strtol(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || *end || value < least || value > most)
+        return pc_fail(false, "\"%.64s\" is not a whole number from %d to %d.", text, least, most);
+    *number = (int)value;
+    return true;
 }

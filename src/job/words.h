@@ -18,3 +18,6 @@ void pc_words_free(struct pc_words *words);
 
 /* Like sprintf, into new memory. */
 PC_PRINTF(1, 2) char *pc_format(const char *format, ...);
+
+/* Reads a whole number within bounds. False, with pc_failure() set, for anything else. */
+bool pc_parse_number(const char *text, int least, int most, int *number);

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "job/cores.h"
 #include "launcher/obituary.h"
+#include "launcher/services.h"
 #include "launcher/start.h"
 #include "launcher/verdict.h"
 
@@ -31,6 +32,7 @@ static struct job *add_job(struct launch *launch, struct pc_segment segment)
     struct job *job = pc_alloc(sizeof *job);
     job->segment = segment;
     job->round = launch->rounds++;
+    job->neighbours = running - launch->running;
     job->offer = (struct offer){.key = segment.header->job_id, .file = segment.fd};
     pc_list_append(&launch->jobs, &job->node);
     if (offer_open(&job->offer))
@@ -42,8 +44,9 @@ static struct job *add_job(struct launch *launch, struct pc_segment segment)
 static struct job *new_job(struct launch *launch)
 {
     struct pc_segment segment;
-    int cores = (int)pc_max(pc_usable_cores() - (running - launch->running), 0);
-    return pc_segment_create(&segment, launch->size, cores) ? add_job(launch, segment) : NULL;
+    if (!pc_segment_create(&segment, launch->size, pc_usable_cores()))
+        return NULL;
+    return add_job(launch, segment);
 }
 
 static struct job *job_of_round(struct launch *launch, int round)
@@ -200,6 +203,7 @@ static void admit(struct rank *rank, struct job *job, struct request *request,
     int lifeline = rank->member == rank->child ? -1 : tie_lifeline(rank, !rank->launch->adopted);
     if (lifeline >= 0)
         answer.files[answer.file_count++] = lifeline;
+    answer.launcher = getpid();
     request_answer(request, answer);
     if (lifeline >= 0)
         close(lifeline);
@@ -227,7 +231,7 @@ static void serve_join(struct launch *launch, struct request *request)
     }
     admit(rank, job, request,
           (struct pc_note){.verb = PC_VERB_DONE,
-                           .rank = number,
+                           .neighbours = job->neighbours,
                            .appnum = rank->appnum,
                            .key = job->round ? 0 : launch->parent_port,
                            .file_count = 1,
@@ -267,8 +271,9 @@ static struct launch *new_launch(int size)
 
 static void enrol(struct launch *launch, const struct plan *plan, const pid_t *children)
 {
-    for (int appnum = 0, number = 0; appnum < plan->program_count; appnum++)
-        for (int left = plan->programs[appnum].ranks; left && children[number]; left--, number++) {
+    for (int appnum = 0, number = 0; appnum < plan->order.count; appnum++)
+        for (int left = plan->order.programs[appnum].ranks; left && children[number];
+             left--, number++) {
             struct rank *rank = &launch->ranks[number];
             rank->appnum = appnum;
             rank->child = children[number];
@@ -280,8 +285,8 @@ static void enrol(struct launch *launch, const struct plan *plan, const pid_t *c
 
 void launch_start(const struct plan *plan, struct request *spawner)
 {
-    struct launch *launch = new_launch(plan->size);
-    pid_t *children = pc_alloc_array((size_t)plan->size, sizeof *children);
+    struct launch *launch = new_launch(plan->order.size);
+    pid_t *children = pc_alloc_array((size_t)plan->order.size, sizeof *children);
     launch->spawner = spawner;
     launch->parent_port = spawner ? spawner->note.key : 0;
     int status = offer_open(&launch->offer)

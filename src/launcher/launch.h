@@ -17,6 +17,7 @@ struct job {
     struct pc_segment segment;
     struct offer offer; /* of the segment, at the job's id */
     int round;          /* how many jobs its launch had before it */
+    int neighbours;     /* the ranks of other launches, when it began */
     int arrived, departed;
 };
 
@@ -64,7 +65,3 @@ void launch_reaped(pid_t child, int wait_status);
 
 /* Sends a signal to each rank's member if it has one, or else to its child; or to both. */
 void launches_signal(int signal, bool both);
-
-/* Answers PC_VERB_SPAWN and PC_VERB_PUBLISH; in services.c. */
-void serve_spawn(struct request *request);
-void serve_publish(struct request *request);

@@ -29,8 +29,8 @@ static void open_standard_streams(void)
 static bool check_settings(const struct plan *plan)
 {
     static struct pc_words settings;
-    for (int i = 0; i < plan->program_count; i++)
-        for (char **entry = plan->programs[i].environment.items; entry && *entry; entry++) {
+    for (int i = 0; i < plan->order.count; i++)
+        for (char **entry = plan->order.programs[i].environment.items; entry && *entry; entry++) {
             bool wanted = strncmp(*entry, "PARCELL_", strlen("PARCELL_")) == 0;
             for (int known = 0; wanted && known < settings.count; known++)
                 wanted = strcmp(*entry, settings.items[known]) != 0;

@@ -66,7 +66,9 @@ void obituary_for_rank(const struct rank *rank)
             status = BY_SIGNAL + verdict_signal();
         text = NULL;
     }
-    if (status == BY_SIGNAL + SIGPIPE && output_reader_left())
+    /* A rank that aborts says so itself, though not which spawn it is of. */
+    if ((status == BY_SIGNAL + SIGPIPE && output_reader_left()) ||
+        (rank->state == PC_SEAT_ABORTED && !rank->launch->serial))
         text = NULL;
     if (rank == suspect)
         verdict_amend(status, text);

@@ -7,7 +7,6 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { DEFAULT_GRACE_SECONDS = 5, LONGEST_GRACE_SECONDS = 1000000 };
 
@@ -19,7 +18,7 @@ struct variables {
 
 struct parser {
     struct plan *plan;
-    struct program *program; /* the one being read */
+    struct pc_program *program; /* the one being read */
     char *const *next;
     struct variables global, local;
     int ranks_per_host, slots;
@@ -43,12 +42,14 @@ static bool replace(char **text, const char *value)
 
 static bool set_ranks(struct parser *parser, const char *value)
 {
-    return parse_number(value, 1, MOST_RANKS, &parser->program->ranks);
+    int ranks;
+    return pc_parse_number(value, 1, PC_MOST_RANKS, &ranks) &&
+           pc_order_set_ranks(&parser->plan->order, parser->program, ranks);
 }
 
 static bool set_ranks_per_host(struct parser *parser, const char *value)
 {
-    return parse_number(value, 1, MOST_RANKS, &parser->ranks_per_host);
+    return pc_parse_number(value, 1, PC_MOST_RANKS, &parser->ranks_per_host);
 }
 
 static bool set_folder(struct parser *parser, const char *value)
@@ -104,7 +105,7 @@ static bool set_local(struct parser *parser, const char *value)
 
 static bool export(struct parser *parser, const char *value)
 {
-    struct variables *scope = parser->plan->program_count == 1 ? &parser->global : &parser->local;
+    struct variables *scope = parser->plan->order.count == 1 ? &parser->global : &parser->local;
     if (!*value || strchr(value, '='))
         return assign(parser, scope, value);
     pass_on(scope, value);
@@ -155,12 +156,24 @@ static bool set_input(struct parser *parser, const char *value)
 {
     parser->plan->input_rank = INPUT_TO_NONE;
     return strcmp(value, "none") == 0 ||
-           parse_number(value, 0, MOST_RANKS - 1, &parser->plan->input_rank);
+           pc_parse_number(value, 0, PC_MOST_RANKS - 1, &parser->plan->input_rank);
 }
 
 static bool set_grace(struct parser *parser, const char *value)
 {
-    return parse_number(value, 0, LONGEST_GRACE_SECONDS, &parser->plan->grace_seconds);
+    return pc_parse_number(value, 0, LONGEST_GRACE_SECONDS, &parser->plan->grace_seconds);
+}
+
+static bool set_errhandler(struct parser *parser, const char *value)
+{
+    pc_words_format(&parser->global.set, PC_ERRHANDLER_VARIABLE "=%s", value);
+    return pc_check_errhandler_name(value);
+}
+
+static bool set_memory_kinds(struct parser *parser, const char *value)
+{
+    pc_words_format(&parser->global.set, PC_MEMORY_KINDS_VARIABLE "=%s", value);
+    return true;
 }
 
 static bool skip_pair(struct parser *parser, const char *value)
@@ -230,6 +243,8 @@ static const struct option {
     {"-host -hosts -H ", "HOST[:N],...", set_hosts, "Each must be this host."},
     {"-f --hostfile -machinefile ", "FILE", set_host_file, "The same, one to a line."},
     {"--grace ", "SECONDS", set_grace, "From a signal to end until SIGKILL; 5 by default."},
+    {"-initial-errhandler ", "NAME", set_errhandler, "Such as mpi_errors_return."},
+    {"-memory-alloc-kinds ", "KINDS", set_memory_kinds, "The kinds of memory that buffers are in."},
     {"-genvall -envall --oversubscribe --allow-run-as-root -q --quiet ", NULL, skip,
      "Accepted; this is how it always is."},
     {"--mca --gmca --prtemca --pmixmca ", "KEY VALUE", skip_pair, "Accepted and ignored."},
@@ -294,7 +309,7 @@ static bool next_is(const struct parser *parser, const char *word)
 
 static bool read_program(struct parser *parser)
 {
-    parser->program = plan_add_program(parser->plan);
+    parser->program = pc_order_add(&parser->plan->order);
     while (*parser->next && **parser->next == '-' && !next_is(parser, "--"))
         if (!read_option(parser) || parser->wish != WISH_RUN)
             return false;
@@ -306,25 +321,20 @@ static bool read_program(struct parser *parser)
 }
 
 /* Global options may come after a program, so this waits until all are read. */
-static bool complete(struct parser *parser, struct program *program, const struct variables *local)
+static bool complete(struct parser *parser, struct pc_program *program,
+                     const struct variables *local)
 {
     struct plan *plan = parser->plan;
     if (!parser->global.inherit_none && !local->inherit_none)
-        pc_words_extend(&program->environment, environ);
+        pc_program_inherit(program);
     for (int i = 0; i < parser->global.set.count; i++)
-        program_assign(program, parser->global.set.items[i]);
+        pc_program_assign(program, parser->global.set.items[i]);
     for (int i = 0; i < local->set.count; i++)
-        program_assign(program, local->set.items[i]);
-    if (!program->ranks)
-        program->ranks = parser->ranks_per_host;
-    if (!program->ranks && plan->program_count == 1)
-        program->ranks = placement_ranks(&plan->placement, parser->slots);
-    if (!program->ranks)
-        program->ranks = 1;
-    if (program->ranks > MOST_RANKS - plan->size)
-        return pc_fail(false, "a job has at most %d ranks.", MOST_RANKS);
-    plan->size += program->ranks;
-    return true;
+        pc_program_assign(program, local->set.items[i]);
+    int ranks = program->ranks ? program->ranks : parser->ranks_per_host;
+    if (!ranks && plan->order.count == 1)
+        ranks = placement_ranks(&plan->placement, parser->slots);
+    return pc_order_set_ranks(&plan->order, program, ranks ? ranks : 1);
 }
 
 enum wish plan_from_command_line(struct plan *plan, char *const *words)
@@ -336,16 +346,23 @@ enum wish plan_from_command_line(struct plan *plan, char *const *words)
     do {
         parser.local = (struct variables){0};
         good = read_program(&parser);
-        locals = pc_resize(locals, (size_t)plan->program_count, sizeof *locals);
-        locals[plan->program_count - 1] = parser.local;
+        locals = pc_resize(locals, (size_t)plan->order.count, sizeof *locals);
+        locals[plan->order.count - 1] = parser.local;
     } while (good && *parser.next++);
-    for (int i = 0; i < plan->program_count; i++) {
-        good = good && complete(&parser, &plan->programs[i], &locals[i]);
+    for (int i = 0; i < plan->order.count; i++) {
+        good = good && complete(&parser, &plan->order.programs[i], &locals[i]);
         pc_words_free(&locals[i].set);
     }
     free(locals);
     pc_words_free(&parser.global.set);
-    if (good && plan->input_rank >= plan->size)
+    if (good && plan->input_rank >= plan->order.size)
         return pc_fail(WISH_UNCLEAR, "--stdin: the job has no rank %d.", plan->input_rank);
     return good || parser.wish != WISH_RUN ? parser.wish : WISH_UNCLEAR;
+}
+
+void plan_free(struct plan *plan)
+{
+    pc_order_free(&plan->order);
+    free(plan->file_patterns[0]);
+    free(plan->file_patterns[1]);
 }

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "job/cores.h"
-#include "launcher/plan.h"
+#include "job/order.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -40,7 +40,7 @@ static bool parse_modifiers(struct placement *placement, char *rest)
             strcasecmp(word, "if-supported") == 0 || strcasecmp(word, "span") == 0)
             continue;
         const char *number = strncasecmp(word, "pe=", 3) == 0 ? word + 3 : word;
-        if (!parse_number(number, 1, MOST_CPUS, &placement->width))
+        if (!pc_parse_number(number, 1, MOST_CPUS, &placement->width))
             return pc_fail(false, "\"%.64s\" is not PE=N, with N from 1 to %d.", word, MOST_CPUS);
     }
     return true;
@@ -60,7 +60,7 @@ bool placement_map_by(struct placement *placement, const char *text)
     char *copy = pc_clone_string(text), *rest = copy, *word = strsep(&rest, ":");
     bool good = true;
     if (rest && strcasecmp(word, "ppr") == 0) {
-        good = parse_number(strsep(&rest, ":"), 1, MOST_RANKS, &placement->per_place);
+        good = pc_parse_number(strsep(&rest, ":"), 1, PC_MOST_RANKS, &placement->per_place);
         word = strsep(&rest, ":");
     }
     good = good && (*text == ':' || parse_level(word, &placement->map_by));

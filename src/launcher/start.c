@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "job/foreign.h"
 #include "job/link.h"
 #include "launcher/events.h"
 #include "launcher/output.h"
@@ -23,10 +22,11 @@ sigset_t inherited_mask;
 /* What stays the same for the ranks of one program, and what changes. */
 struct start {
     const struct plan *plan;
-    const struct program *program;
+    const struct pc_program *program;
     uint64_t key;
     int serial;
-    char *file;
+    char *origin, *folder, *file; /* the first two may be NULL */
+    char *pwd;
     char **environment;
     char own[OWN_VARIABLES][LONGEST_OWN]; /* the environment's first entries */
     int streams[3];                       /* -1 for mpiexec's own */
@@ -44,9 +44,9 @@ static void set_own_variables(struct start *start, int rank)
     snprintf(start->own[0], LONGEST_OWN, PC_JOB_VARIABLE "=%016llx:%d",
              (unsigned long long)start->key, rank);
     snprintf(start->own[1], LONGEST_OWN, "PMI_RANK=%d", rank);
-    snprintf(start->own[2], LONGEST_OWN, "PMI_SIZE=%d", start->plan->size);
+    snprintf(start->own[2], LONGEST_OWN, "PMI_SIZE=%d", start->plan->order.size);
     snprintf(start->own[3], LONGEST_OWN, "MPI_LOCALRANKID=%d", rank);
-    snprintf(start->own[4], LONGEST_OWN, "MPI_LOCALNRANKS=%d", start->plan->size);
+    snprintf(start->own[4], LONGEST_OWN, "MPI_LOCALNRANKS=%d", start->plan->order.size);
 }
 
 static void make_environment(struct start *start)
@@ -58,19 +58,29 @@ static void make_environment(struct start *start)
     for (; count < OWN_VARIABLES; count++)
         list[count] = start->own[count];
     for (int i = 0; i < given->count; i++) {
-        bool wanted = !pc_is_foreign_variable(given->items[i]);
+        bool wanted = true;
         for (int own = 0; wanted && own < OWN_VARIABLES; own++)
             wanted = !same_name(list[own], given->items[i]);
-        if (wanted)
+        if (start->program->folder && same_name("PWD=", given->items[i]))
+            list[count++] = start->pwd;
+        else if (wanted)
             list[count++] = given->items[i];
     }
     start->environment = list;
 }
 
-/* Keeps the candidate, which it owns, if that can be run. */
-static bool try_file(struct start *start, char *candidate, int *error)
+static char *within(const char *folder, const char *name)
 {
+    return folder && *name != '/' ? pc_format("%s/%s", folder, name) : pc_clone_string(name);
+}
+
+/* Looks for the command in a folder, which may be NULL, and keeps it if it can be run. */
+static bool try_in(struct start *start, const char *folder, int *error)
+{
+    char *relative = within(folder, start->program->arguments.items[0]);
+    char *candidate = within(start->origin, relative);
     struct stat file;
+    free(relative);
     if (stat(candidate, &file) == 0) {
         if (!S_ISDIR(file.st_mode) && access(candidate, X_OK) == 0) {
             start->file = candidate;
@@ -84,52 +94,43 @@ static bool try_file(struct start *start, char *candidate, int *error)
 
 static bool search(struct start *start, const char *folders, int *error)
 {
-    for (const char *end; folders && *folders; folders = end + (*end == ':')) {
-        end = strchrnul(folders, ':');
-        if (end > folders && try_file(start,
-                                      pc_format("%.*s/%s", (int)(end - folders), folders,
-                                                start->program->arguments.items[0]),
-                                      error))
-            return true;
-    }
-    return false;
+    char *copy = pc_clone_string(folders ? folders : ""), *rest = copy;
+    bool found = false;
+    for (char *folder; !found && (folder = strsep(&rest, ":"));)
+        found = *folder && try_in(start, folder, error);
+    free(copy);
+    return found;
 }
 
-/* A bare name is sought in the given path and PATH. Then any relative name is sought in the
- * ranks' folder, and last in mpiexec's. */
+/* A bare name is sought in the given path and PATH. Then any name is sought in the ranks' folder,
+ * and last in the folder from which they were asked for. */
 static bool find_file(struct start *start, int *error)
 {
-    const struct program *program = start->program;
-    const char *command = program->arguments.items[0], *folder = program->folder;
-    const char *path = program_variable(program, "PATH");
-    bool bare = !strchr(command, '/');
+    const struct pc_program *program = start->program;
+    const char *path = pc_program_variable(program, "PATH");
+    bool bare = !strchr(program->arguments.items[0], '/');
     if (bare &&
         (search(start, program->path, error) || search(start, path ? path : getenv("PATH"), error)))
         return true;
-    if (folder && *command != '/' && try_file(start, pc_format("%s/%s", folder, command), error))
-        return true;
-    return try_file(start, pc_format("%s%s", bare ? "./" : "", command), error);
+    return (program->folder && try_in(start, program->folder, error)) ||
+           try_in(start, bare ? "." : NULL, error);
 }
 
-static bool can_enter(const char *folder)
+/* A rank that changes its folder needs absolute names. */
+static bool find_folder(struct start *start)
 {
-    char *inside = pc_format("%s/.", folder);
-    bool can =
+    const struct pc_program *program = start->program;
+    if (!program->origin && !program->folder)
+        return true;
+    start->origin = program->origin ? pc_clone_string(program->origin) : getcwd(NULL, 0);
+    const char *folder = program->folder ? program->folder : program->origin;
+    start->folder = within(start->origin, folder);
+    start->pwd = pc_format("PWD=%s", start->folder);
+    char *inside = within(start->folder, ".");
+    bool found =
         access(inside, X_OK) == 0 || pc_fail(false, "cannot run in the folder %.200s: %m.", folder);
     free(inside);
-    return can;
-}
-
-/* For a rank that changes its folder before it runs the file. */
-static void make_absolute(char **file)
-{
-    char *here = **file == '/' ? NULL : getcwd(NULL, 0);
-    if (!here)
-        return;
-    char *whole = pc_format("%s/%s", here, *file);
-    free(here);
-    free(*file);
-    *file = whole;
+    return found;
 }
 
 /* %r is the rank, %g the launch, %h the host and %p the number of the host. */
@@ -187,7 +188,7 @@ static bool open_output(struct start *start, int rank, int target)
     return start->streams[target] >= 0 || !*label ||
            pc_fail(false,
                    "labelling the output of %d ranks takes more files than `ulimit -n` allows.",
-                   plan->size);
+                   plan->order.size);
 }
 
 /* Where /dev/null is missing, a pipe with no writer reads the same. */
@@ -209,7 +210,7 @@ static int become_rank(const struct start *start, pid_t supervisor)
     for (int i = 0; i < 3; i++)
         if (start->streams[i] >= 0 && dup2(start->streams[i], i) < 0)
             return errno;
-    if (start->program->folder && chdir(start->program->folder) != 0)
+    if (start->folder && chdir(start->folder) != 0)
         return errno;
     if (start->bound && sched_setaffinity(0, sizeof start->cpus, start->cpus.mask) != 0)
         return errno;
@@ -259,31 +260,32 @@ static int start_rank(struct start *start, int rank, pid_t *pid)
 static int prepare(struct start *start)
 {
     int error = ENOENT;
-    if (start->program->folder && !can_enter(start->program->folder))
+    if (!find_folder(start))
         return 1;
     if (!find_file(start, &error))
         return pc_fail(error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN,
                        "cannot run %.200s: %s.", start->program->arguments.items[0],
                        strerror(error));
-    if (start->program->folder)
-        make_absolute(&start->file);
     make_environment(start);
     return 0;
 }
 
 int start_ranks(const struct plan *plan, uint64_t key, int serial, pid_t *pids)
 {
-    struct start *starts = pc_alloc_array((size_t)plan->program_count, sizeof *starts);
+    struct start *starts = pc_alloc_array((size_t)plan->order.count, sizeof *starts);
     int status = 0, rank = 0;
-    for (int i = 0; !status && i < plan->program_count; i++) {
+    for (int i = 0; !status && i < plan->order.count; i++) {
         starts[i] = (struct start){
-            .plan = plan, .program = &plan->programs[i], .key = key, .serial = serial};
+            .plan = plan, .program = &plan->order.programs[i], .key = key, .serial = serial};
         status = prepare(&starts[i]);
     }
-    for (int i = 0; i < plan->program_count; i++) {
-        for (int left = plan->programs[i].ranks; !status && left; left--, rank++)
+    for (int i = 0; i < plan->order.count; i++) {
+        for (int left = plan->order.programs[i].ranks; !status && left; left--, rank++)
             status = start_rank(&starts[i], rank, &pids[rank]);
+        free(starts[i].origin);
+        free(starts[i].folder);
         free(starts[i].file);
+        free(starts[i].pwd);
         free(starts[i].environment);
     }
     free(starts);

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "launcher/launch.h"
 #include "launcher/output.h"
+#include "launcher/services.h"
 #include "launcher/verdict.h"
 
 #include <dirent.h>
@@ -159,6 +160,7 @@ int supervise(const struct plan *plan, pid_t parent)
         return 1;
     grace = plan->grace_seconds * SECONDS;
     start();
+    services_start(plan);
     launch_start(plan, NULL);
     run_ranks();
     return finish();

@@ -1,0 +1,135 @@
+#include "comm/dynamic/connection.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "collective/collective.h"
+#include "comm/bridge.h"
+#include "comm/dup.h"
+#include "comm/dynamic/wait.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+struct link_bridge {
+    struct pc_bridge bridge;
+    int link, error;
+};
+
+static bool say_hello(int link)
+{
+    return pc_link_send(link, &(struct pc_note){.verb = PC_VERB_HELLO});
+}
+
+static bool hear_hello(int link, int64_t deadline)
+{
+    struct pc_note note;
+    bool heard = pc_wait_for_note(link, &note, deadline);
+    pc_note_close_files(&note);
+    return heard;
+}
+
+int pc_connection_answer(int listener, int64_t deadline)
+{
+    while (pc_wait_for_descriptor(listener, POLLIN, deadline)) {
+        int link = pc_link_accept(listener, NULL);
+        if (link < 0 && errno == EAGAIN && poll(&(struct pollfd){.fd = listener}, 1, 0) > 0)
+            return pc_fail(-1, "another thread has closed it.");
+        if (link < 0 && errno != EAGAIN && errno != EACCES && errno != ECONNABORTED)
+            return -1;
+        if (link < 0)
+            continue;
+        if (say_hello(link) && hear_hello(link, PC_NO_DEADLINE))
+            return link;
+        close(link);
+    }
+    return -1;
+}
+
+int pc_connection_confirm(int link, int64_t deadline)
+{
+    if (hear_hello(link, deadline) && say_hello(link))
+        return link;
+    close(link);
+    return -1;
+}
+
+int pc_connection_call(uint64_t key, int64_t deadline)
+{
+    int link = pc_link_connect(key, SOCK_NONBLOCK);
+    if (link < 0 && errno == ECONNREFUSED)
+        return pc_fail(-1, "no process on this host has it open.");
+    if (link < 0 && errno == EAGAIN)
+        return pc_fail(-1, "too many processes are waiting there already.");
+    return link < 0 ? -1 : pc_connection_confirm(link, deadline);
+}
+
+static bool send_bytes(int link, const void *bytes, size_t size)
+{
+    struct pc_note note = {.verb = PC_VERB_DONE};
+    bool sent = pc_note_add_parcel(&note, bytes, size) && pc_link_send(link, &note);
+    pc_note_close_files(&note);
+    return sent;
+}
+
+static bool receive_bytes(int link, void *bytes, size_t wanted)
+{
+    struct pc_note note;
+    size_t size = 0;
+    if (!pc_wait_for_note(link, &note, PC_NO_DEADLINE))
+        return false;
+    char *parcel = note.file_count ? pc_parcel_open(note.files[0], &size) : NULL;
+    bool whole = parcel && size == wanted;
+    if (whole && size)
+        memcpy(bytes, parcel, size);
+    free(parcel);
+    pc_note_close_files(&note);
+    return whole || pc_fail(false, "it sent %zu bytes in place of %zu.", size, wanted);
+}
+
+static int swap(struct pc_bridge *bridge, const void *out, size_t out_bytes, void *in,
+                size_t in_bytes)
+{
+    struct link_bridge *own = PC_CONTAINER(bridge, struct link_bridge, bridge);
+    if (send_bytes(own->link, out, out_bytes) && receive_bytes(own->link, in, in_bytes))
+        return 0;
+    return pc_fail(own->error, "lost the other group's root: %s", pc_failure());
+}
+
+static int meet(struct pc_comm *comm)
+{
+    return pc_barrier(pc_comm_is_inter(comm) ? comm->whole : comm, PC_BLOCKING);
+}
+
+int pc_connection_build(struct pc_comm *comm, int root, int link, int error,
+                        struct pc_comm **result)
+{
+    struct link_bridge own = {{swap, link < 0 ? error : 0}, link, error};
+    error = pc_intercomm_build(comm, root, &own.bridge, result);
+    if (link >= 0)
+        close(link);
+    /* Neither job may end before every process of the other has its segment. */
+    if (!error && (error = meet(*result)))
+        pc_release(*result);
+    return error;
+}
+
+int pc_connection_check(const struct pc_comm *comm, int root)
+{
+    if (pc_comm_is_inter(comm))
+        return pc_fail(PC_ERR_COMM, "comm is an intercommunicator.");
+    if (root < 0 || root >= comm->local->size)
+        return pc_fail(PC_ERR_ROOT, "root is %d, and the communicator's ranks are 0 to %d.", root,
+                       comm->local->size - 1);
+    return 0;
+}
+
+int pc_comm_disconnect(struct pc_comm *comm)
+{
+    if (pc_object_is_predefined(&comm->entity.object))
+        return pc_fail(PC_ERR_COMM, "a predefined communicator cannot be disconnected.");
+    int error = pc_comm_free(comm);
+    return error ? error : meet(comm);
+}

@@ -1,0 +1,26 @@
+/* Joining two groups whose leaders have a link, and parting them again.
+ *
+ * The link serves only to make the intercommunicator. After that each process has the other
+ * job's segment, and messages travel as they do within a job.
+ */
+#pragma once
+
+#include "context/comm.h"
+
+/* The two ends of making a link. They return it, or -1 with pc_failure() set. A caller that gives
+ * up is passed over, so whoever gets a link knows that the other has it too. */
+int pc_connection_answer(int listener, int64_t deadline);
+int pc_connection_call(uint64_t key, int64_t deadline);
+
+/* The second half of pc_connection_call, for a link that is connected already. */
+int pc_connection_confirm(int link, int64_t deadline);
+
+/* Collective over `comm` and the other group. The root passes its link, which this closes; or -1,
+ * with pc_failure() set, and then its whole group fails with the class `error`. */
+int pc_connection_build(struct pc_comm *comm, int root, int link, int error,
+                        struct pc_comm **result);
+
+/* Fails unless `comm` is an intracommunicator with this rank in it. */
+int pc_connection_check(const struct pc_comm *comm, int root);
+
+int pc_comm_disconnect(struct pc_comm *comm);

@@ -1,0 +1,141 @@
+#include "comm/dynamic/port.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "comm/dynamic/connection.h"
+#include "comm/dynamic/wait.h"
+#include "job/job.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#define PREFIX "parcell-port-"
+
+enum { KEY_DIGITS = 16 };
+
+struct port {
+    int listener;
+    int users; /* the table, and each thread that is accepting */
+};
+
+static struct pc_map open_ports;
+
+static bool parse_name(const char *name, uint64_t *key)
+{
+    if (!name)
+        return pc_fail(false, "port_name is NULL.");
+    const char *digits = strncmp(name, PREFIX, strlen(PREFIX)) == 0 ? name + strlen(PREFIX) : "";
+    /* A name that went through a file or a terminal often keeps its newline. */
+    if (strspn(digits, "0123456789abcdef") != KEY_DIGITS ||
+        digits[KEY_DIGITS + strspn(digits + KEY_DIGITS, " \r\n")])
+        return pc_fail(false, "\"%.80s\" is not a name that MPI_Open_port gave.", name);
+    *key = strtoull(digits, NULL, 16);
+    return true;
+}
+
+static struct port *find_own(const char *name, uint64_t *key)
+{
+    if (!parse_name(name, key))
+        return NULL;
+    struct port *port = pc_map_get(&open_ports, *key);
+    return port ? port : pc_fail(NULL, "%.80s is not a port that this process has open.", name);
+}
+
+static void release(struct port *port)
+{
+    if (--port->users)
+        return;
+    close(port->listener);
+    free(port);
+}
+
+int pc_open_port(char *name)
+{
+    uint64_t key = pc_link_new_key();
+    int listener = pc_link_listen(key);
+    if (listener < 0)
+        return PC_ERR_OTHER;
+    pc_map_put(&open_ports, key, pc_clone(&(struct port){listener, 1}, sizeof(struct port)));
+    snprintf(name, sizeof PREFIX + KEY_DIGITS, PREFIX "%016llx", (unsigned long long)key);
+    return 0;
+}
+
+int pc_close_port(const char *name)
+{
+    uint64_t key;
+    struct port *port = find_own(name, &key);
+    if (!port)
+        return PC_ERR_PORT;
+    pc_map_remove(&open_ports, key);
+    shutdown(port->listener, SHUT_RDWR); /* wakes a thread that is accepting */
+    release(port);
+    return 0;
+}
+
+/* The hint "timeout" is in seconds. */
+static bool read_deadline(const struct pc_info *info, int64_t *deadline)
+{
+    const char *text = pc_info_lookup(info, "timeout");
+    *deadline = PC_NO_DEADLINE;
+    if (!text)
+        return true;
+    char *end;
+    double seconds = strtod(text, &end);
+    if (end == text || *end || !(seconds >= 0))
+        return pc_fail(false, "the hint timeout is \"%.40s\", and must be a number of seconds.",
+                       text);
+    if (seconds < 1e9)
+        *deadline = pc_nanoseconds() + (int64_t)(seconds * 1e9);
+    return true;
+}
+
+static int answer(const char *name, int64_t deadline)
+{
+    uint64_t key;
+    struct port *port = find_own(name, &key);
+    if (!port || pc_job_need_launcher())
+        return -1;
+    port->users++;
+    int link = pc_connection_answer(port->listener, deadline);
+    release(port);
+    return link >= 0 ? link : pc_fail(-1, "cannot accept at %.29s: %s", name, pc_failure());
+}
+
+static int call(const char *name, int64_t deadline)
+{
+    uint64_t key;
+    if (!parse_name(name, &key) || pc_job_need_launcher())
+        return -1;
+    int link = pc_connection_call(key, deadline);
+    return link >= 0 ? link : pc_fail(-1, "cannot connect to %.29s: %s", name, pc_failure());
+}
+
+static int connect_by(int (*reach)(const char *name, int64_t deadline), const char *name,
+                      const struct pc_info *info, int root, struct pc_comm *comm,
+                      struct pc_comm **result)
+{
+    int64_t deadline;
+    int error = pc_connection_check(comm, root);
+    if (error)
+        return error;
+    if (comm->rank != root)
+        return pc_connection_build(comm, root, -1, PC_ERR_PORT, result);
+    if (!read_deadline(info, &deadline))
+        return pc_connection_build(comm, root, -1, PC_ERR_INFO_VALUE, result);
+    return pc_connection_build(comm, root, reach(name, deadline), PC_ERR_PORT, result);
+}
+
+int pc_comm_accept(const char *name, const struct pc_info *info, int root, struct pc_comm *comm,
+                   struct pc_comm **result)
+{
+    return connect_by(answer, name, info, root, comm, result);
+}
+
+int pc_comm_connect(const char *name, const struct pc_info *info, int root, struct pc_comm *comm,
+                    struct pc_comm **result)
+{
+    return connect_by(call, name, info, root, comm, result);
+}

@@ -1,0 +1,85 @@
+#include "comm/dynamic/wait.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/lane.h"
+#include "message/progress.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The wait loop sleeps on the bell, so a thread watches the descriptor and rings. */
+struct lookout {
+    struct pollfd watched;
+    int64_t deadline;
+    atomic_bool done;
+};
+
+static int milliseconds_until(int64_t deadline)
+{
+    return (int)pc_min(pc_max(deadline - pc_nanoseconds(), 0) / 1000000 + 1, INT_MAX);
+}
+
+static void *look_out(void *argument)
+{
+    struct lookout *lookout = argument;
+    while (poll(&lookout->watched, 1, milliseconds_until(lookout->deadline)) <= 0 &&
+           pc_nanoseconds() < lookout->deadline)
+        continue;
+    atomic_store(&lookout->done, true);
+    pc_bell_ring(pc_lane.bell);
+    return NULL;
+}
+
+static bool is_done(void *argument)
+{
+    return atomic_load(&((struct lookout *)argument)->done);
+}
+
+/* The thread must not take the user's signals. Returns an errno. */
+static int start_lookout(pthread_t *thread, struct lookout *lookout)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int error = pthread_create(thread, NULL, look_out, lookout);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return error;
+}
+
+bool pc_wait_for_descriptor(int fd, short events, int64_t deadline)
+{
+    struct lookout lookout = {.watched = {.fd = fd, .events = events}, .deadline = deadline};
+    pthread_t thread;
+    if (poll(&lookout.watched, 1, 0) > 0)
+        return true;
+    int error = start_lookout(&thread, &lookout);
+    if (error)
+        return pc_fail(false, "cannot start a thread: %s.", strerror(error));
+    pc_wait_until(is_done, &lookout);
+    pthread_join(thread, NULL);
+    return lookout.watched.revents || pc_fail(false, "the timeout has passed.");
+}
+
+bool pc_wait_for_note(int link, struct pc_note *note, int64_t deadline)
+{
+    note->file_count = 0;
+    return pc_wait_for_descriptor(link, POLLIN, deadline) && pc_link_receive(link, note) &&
+           (note->verb != PC_VERB_REFUSED || pc_fail(false, "%s", note->text));
+}
+
+bool pc_wait_for_answer(uint64_t key, struct pc_note *note)
+{
+    int link = pc_link_connect(key, 0);
+    bool sent = link >= 0 && pc_link_send(link, note);
+    pc_note_close_files(note);
+    bool answered = sent && pc_wait_for_note(link, note, PC_NO_DEADLINE);
+    if (link >= 0)
+        close(link);
+    return answered;
+}
