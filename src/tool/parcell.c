@@ -1,4 +1,5 @@
 /* The parcell tool, which hands its arguments to one of its commands. */
+#include "tool/fuse.h"
 #include "tool/info.h"
 
 #include <stdio.h>
@@ -9,6 +10,7 @@ static const struct {
     int (*run)(int argc, char **argv); /* argv[0] is the command's name */
 } commands[] = {
     {"info", "Show the version, what this machine allows, and the settings.", pc_tool_info},
+    {"fuse", "Make one plain file of a subfiled one.", pc_tool_fuse},
 };
 
 static void print_usage(FILE *stream)
