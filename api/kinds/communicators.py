@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from kinds import Kind, define
+from dataclasses import replace
 
-ARRAY = "in_array({quoted}, {name}, {0})"
+from kinds import KINDS, Kind, define
+from kinds.values import ARRAY
 
 define("ranges", Kind("int[][3]", check=ARRAY, order=1))
 
@@ -21,3 +22,30 @@ define(
     ),
 )
 define("out ranks", Kind("int[]", check=ARRAY, store="out_ranks({name}, {0});", order=1))
+
+# A communicator that has meaning on only some ranks. The core gets NULL for any bad handle.
+define("unchecked_comm", Kind("MPI_Comm", passes="find_object(PC_KIND_COMM, (intptr_t){name})"))
+
+# Two choices that may also be MPI_UNDEFINED.
+SPLIT_TYPE, TOPOLOGY = KINDS["in", "split_type"], KINDS["out", "topology"]
+define(
+    "optional_split_type",
+    replace(
+        SPLIT_TYPE,
+        local="int {local} = PC_UNDEFINED;",
+        check=f"({{name}} == MPI_UNDEFINED ? 0 : {SPLIT_TYPE.check})",
+    ),
+)
+define(
+    "out optional_topology",
+    replace(
+        TOPOLOGY,
+        store="*{name} = {local} == PC_UNDEFINED ? MPI_UNDEFINED : abi_topology_out({local});",
+    ),
+)
+
+define("weights", Kind("const int[]", passes="in_weights({name})"))
+define("out weights", Kind("int[]", passes="in_weights({name})"))
+
+# Leave to renumber ranks, which the library never uses.
+define("reorder", Kind("int", passes=""))

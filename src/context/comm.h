@@ -15,7 +15,7 @@ enum pc_channel {
     PC_CHANNEL_USER,
     PC_CHANNEL_COLLECTIVE,
     PC_CHANNEL_PARTITIONED,
-    PC_CHANNEL_SERVICE, /* for the window or file that owns the communicator */
+    PC_CHANNEL_SERVICE, /* for the window or file that owns it; else for MPI_Intercomm_create */
     PC_CHANNELS
 };
 

@@ -1,0 +1,9 @@
+/* The hints of a communicator. They are kept and reported, and change nothing that it does. */
+#pragma once
+
+#include "context/comm.h"
+#include "object/info.h"
+
+/* Takes the keys that it knows, where their values are valid, and ignores the rest. */
+int pc_comm_set_info(struct pc_comm *comm, const struct pc_info *info);
+int pc_comm_get_info(const struct pc_comm *comm, struct pc_info **info);
