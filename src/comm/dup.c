@@ -44,7 +44,6 @@ static void undo_attributes(struct pc_comm *copy)
     char *failure = pc_clone_string(pc_failure());
     pc_object_publish(pc_hold(copy));
     pc_attributes_delete_all(&copy->entity);
-    pc_attributes_discard(&copy->entity);
     pc_object_withdraw(&copy->entity.object);
     pc_describe_failure("%s", failure);
     free(failure);

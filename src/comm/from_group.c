@@ -30,6 +30,8 @@ static int make(const struct pc_meeting *meeting, struct pc_sides sides, const s
 int pc_comm_create_group(struct pc_comm *comm, struct pc_group *group, int tag,
                          struct pc_comm **result)
 {
+    if (tag < 0)
+        return pc_fail(PC_ERR_TAG, "tag is %d, and must not be negative.", tag);
     int error = pc_comm_require_intra(comm, "comm");
     if (!error)
         error = pc_comm_require_subgroup(comm, group);
@@ -82,12 +84,11 @@ int pc_intercomm_create_from_groups(struct pc_group *local, int local_leader,
     *result = NULL;
     if (local->size == 0 || remote->size == 0)
         return 0;
-    int error = check_tag(tag);
-    error = error ? error : check_member(local, "local_group");
-    error = error ? error : check_leader(local, local_leader, "local");
-    error = error ? error : check_leader(remote, remote_leader, "remote");
-    error = error ? error : pc_groups_require_disjoint(local, remote, PC_ERR_GROUP);
-    if (error)
+    int error;
+    if ((error = check_tag(tag)) || (error = check_member(local, "local_group")) ||
+        (error = check_leader(local, local_leader, "local")) ||
+        (error = check_leader(remote, remote_leader, "remote")) ||
+        (error = pc_groups_require_disjoint(local, remote, PC_ERR_GROUP)))
         return error;
     struct pc_sides sides = pc_sides_of(local, remote);
     struct pc_meeting meeting = {sides.whole, NULL, tag, strlen(tag)};

@@ -16,9 +16,12 @@ static const char *const assertions[] = {
     "mpi_assert_strict_persistent_collective_ordering",
 };
 
+/* Those of its session, or of MPI_COMM_WORLD in the world model. */
 static const char *supported_kinds(const struct pc_comm *comm)
 {
-    const char *kinds = comm->session ? pc_info_lookup(comm->session->entity.hints, KINDS) : NULL;
+    const struct pc_entity *origin =
+        comm->session ? &comm->session->entity : (struct pc_entity *)pc_builtin_comm(PC_COMM_WORLD);
+    const char *kinds = origin ? pc_info_lookup(origin->hints, KINDS) : NULL;
     return kinds ? kinds : "mpi,system";
 }
 
