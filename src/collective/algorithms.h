@@ -8,6 +8,7 @@
 #pragma once
 
 #include "base/settings.h"
+#include "collective/board_calls.h"
 #include "collective/collective.h"
 #include "collective/schedule.h"
 #include "collective/tree.h"

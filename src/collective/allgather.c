@@ -70,6 +70,9 @@ int pc_allgather(const struct pc_data *send, const struct pc_data *receive, stru
                  struct pc_form form)
 {
     struct pc_call call = pc_call_begin(PC_CALL_ALLGATHER, PC_NO_ROOT, comm, form);
+    int error = call.board ? pc_board_allgather(&call, send, receive) : PC_BY_SCHEDULE;
+    if (error != PC_BY_SCHEDULE)
+        return error;
     struct pc_schedule *schedule = pc_schedule_new(&call, NULL);
     struct pc_blocks blocks = pc_blocks_like(receive);
     if (pc_comm_is_inter(comm)) {

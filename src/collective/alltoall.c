@@ -118,6 +118,9 @@ int pc_alltoall(const struct pc_data *send, const struct pc_data *receive, struc
                 struct pc_form form)
 {
     struct pc_call call = pc_call_begin(PC_CALL_ALLTOALL, PC_NO_ROOT, comm, form);
+    int error = call.board ? pc_board_alltoall(&call, send, receive) : PC_BY_SCHEDULE;
+    if (error != PC_BY_SCHEDULE)
+        return error;
     struct pc_schedule *schedule = pc_schedule_new(&call, NULL);
     struct pc_blocks from = pc_blocks_like(send ? send : receive), to = pc_blocks_like(receive);
     if (pc_comm_is_inter(comm) || pc_choose_long(schedule->size <= MOST_RANKS_FOR_DIRECT ||

@@ -18,6 +18,8 @@ static void add_barrier(struct pc_schedule *schedule)
 int pc_barrier(struct pc_comm *comm, struct pc_form form)
 {
     struct pc_call call = pc_call_begin(PC_CALL_BARRIER, PC_NO_ROOT, comm, form);
+    if (call.board)
+        return pc_board_barrier(&call);
     struct pc_schedule *schedule = pc_schedule_new(&call, NULL);
     add_barrier(schedule);
     if (pc_comm_is_inter(comm)) {
@@ -80,6 +82,9 @@ static void add_bcast_across(struct pc_schedule *schedule, const struct pc_data 
 int pc_bcast(const struct pc_data *data, int root, struct pc_comm *comm, struct pc_form form)
 {
     struct pc_call call = pc_call_begin(PC_CALL_BCAST, root, comm, form);
+    int error = call.board ? pc_board_bcast(&call, data) : PC_BY_SCHEDULE;
+    if (error != PC_BY_SCHEDULE)
+        return error;
     struct pc_schedule *schedule = pc_schedule_new(&call, NULL);
     if (pc_comm_is_inter(comm))
         add_bcast_across(schedule, data, root);

@@ -2,19 +2,30 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/settings.h"
+#include "collective/board.h"
+#include "collective/board_calls.h"
 
 #include <ctype.h>
 #include <stdio.h>
+
+/* A board costs about as much to set up as this many calls save. */
+enum { CALLS_BEFORE_BOARD = 32 };
 
 /* What a communicator keeps between its collective calls. */
 struct series {
     struct pc_attachment attachment;
     uint32_t next_tag[2]; /* for other calls, and for persistent ones */
+    struct pc_board *board;
+    uint64_t calls_without_board, next_board_try;
 };
 
 static void destroy_series(struct pc_attachment *attachment)
 {
-    free(attachment);
+    struct series *series = PC_CONTAINER(attachment, struct series, attachment);
+    if (series->board)
+        pc_board_close(series->board);
+    free(series);
 }
 
 static struct series *series_of(struct pc_comm *comm)
@@ -24,20 +35,38 @@ static struct series *series_of(struct pc_comm *comm)
         struct series *series = pc_alloc(sizeof *series);
         series->attachment.destroy = destroy_series;
         series->next_tag[true] = PC_TAG_PERSISTENT;
+        series->next_board_try = CALLS_BEFORE_BOARD;
         *slot = &series->attachment;
     }
     return PC_CONTAINER(*slot, struct series, attachment);
+}
+
+/* All ranks count alike, and so ask for a board in the same call; after a refusal, ever less often.
+ */
+static struct pc_board *board_of(struct series *series, struct pc_comm *comm)
+{
+    if (pc_unlikely(!series->board && ++series->calls_without_board == series->next_board_try)) {
+        series->next_board_try *= 2;
+        series->board = pc_board_open(comm);
+    }
+    return series->board;
 }
 
 struct pc_call pc_call_begin(enum pc_call_kind kind, int root, struct pc_comm *comm,
                              struct pc_form form)
 {
     struct series *series = series_of(comm);
-    uint32_t tag = series->next_tag[form.persistent];
+    struct pc_call call = {.comm = comm, .form = form, .root = root};
+    if (!form.request && kind < PC_CALL_NEIGHBOR_ALLGATHER &&
+        pc_setting(PC_SETTING_COLLECTIVE_ALGORITHM) == PC_ALGORITHM_AUTO)
+        call.board = board_of(series, comm);
+    call.tag = (int)(series->next_tag[form.persistent] & INT32_MAX);
     series->next_tag[form.persistent] += PC_TAG_STEP;
-    uint32_t stamp = kind | (form.request ? PC_STAMP_REQUEST : 0) |
-                     (uint32_t)((root == PC_ROOT ? comm->rank : root) + 1) << PC_STAMP_ROOT_SHIFT;
-    return (struct pc_call){comm, form, root, (int)(tag & INT32_MAX), stamp};
+    call.stamp = kind | (form.request ? PC_STAMP_REQUEST : 0) |
+                 (uint32_t)((root == PC_ROOT ? comm->rank : root) + 1) << PC_STAMP_ROOT_SHIFT;
+    if (kind > PC_CALL_ALLREDUCE && call.board)
+        pc_board_decline(&call, 0, 0, 0);
+    return call;
 }
 
 struct call_name {
@@ -108,4 +137,13 @@ int pc_disagreement(const struct pc_call *call, const struct pc_arrival *arrival
                    "rank %d of the communicator expects %lld bytes in %s, but rank %d has %s in "
                    "%s. The ranks' counts and datatypes must describe the same amount of data.",
                    rank, expected, mine.text, sender, amount, theirs.text);
+}
+
+int pc_out_of_order(const struct pc_call *call, int sender)
+{
+    return pc_fail(PC_ERR_OTHER,
+                   "ranks %d and %d of the communicator have started different numbers of "
+                   "collectives before this %s. All ranks must make the same collective calls in "
+                   "the same order.",
+                   call->comm->rank, sender, name_of(call->stamp, call->tag).text);
 }

@@ -13,26 +13,25 @@ enum pc_call_kind {
     PC_CALL_BARRIER,
     PC_CALL_BCAST,
     PC_CALL_GATHER,
-    PC_CALL_GATHERV,
     PC_CALL_SCATTER,
-    PC_CALL_SCATTERV,
     PC_CALL_ALLGATHER,
-    PC_CALL_ALLGATHERV,
     PC_CALL_ALLTOALL,
+    PC_CALL_REDUCE,
+    PC_CALL_ALLREDUCE, /* the last that can run on a board */
+    PC_CALL_GATHERV,
+    PC_CALL_SCATTERV,
+    PC_CALL_ALLGATHERV,
     PC_CALL_ALLTOALLV,
     PC_CALL_ALLTOALLW,
-    PC_CALL_REDUCE,
-    PC_CALL_ALLREDUCE,
     PC_CALL_REDUCE_SCATTER,
     PC_CALL_REDUCE_SCATTER_BLOCK,
     PC_CALL_SCAN,
     PC_CALL_EXSCAN,
-    PC_CALL_NEIGHBOR_ALLGATHER,
+    PC_CALL_NEIGHBOR_ALLGATHER, /* from here on, a rank deals only with its neighbours */
     PC_CALL_NEIGHBOR_ALLGATHERV,
     PC_CALL_NEIGHBOR_ALLTOALL,
     PC_CALL_NEIGHBOR_ALLTOALLV,
     PC_CALL_NEIGHBOR_ALLTOALLW,
-    PC_CALL_KINDS
 };
 
 enum { PC_NO_ROOT = -1 };
@@ -55,11 +54,13 @@ enum {
 struct pc_call {
     struct pc_comm *comm;
     struct pc_form form;
-    int root; /* as passed, or PC_NO_ROOT */
+    struct pc_board *board; /* NULL unless the call is to take a round there */
+    int root;               /* as passed, or PC_NO_ROOT */
     int tag;
     uint32_t stamp;
 };
 
+/* A blocking call may wait here: when its communicator has proved busy, for a board. */
 struct pc_call pc_call_begin(enum pc_call_kind kind, int root, struct pc_comm *comm,
                              struct pc_form form);
 
@@ -78,3 +79,6 @@ static inline bool pc_arrival_agrees(const struct pc_call *call, const struct pc
 
 /* Describes an arrival that does not agree, and returns the error class. */
 PC_COLD int pc_disagreement(const struct pc_call *call, const struct pc_arrival *arrival);
+
+/* The same for a rank that is in the same call, but has given it another number. */
+PC_COLD int pc_out_of_order(const struct pc_call *call, int sender);

@@ -107,6 +107,9 @@ int pc_gather(const struct pc_data *send, const struct pc_data *receive, int roo
               struct pc_comm *comm, struct pc_form form)
 {
     struct pc_call call = pc_call_begin(PC_CALL_GATHER, root, comm, form);
+    int error = call.board ? pc_board_gather(&call, send, receive) : PC_BY_SCHEDULE;
+    if (error != PC_BY_SCHEDULE)
+        return error;
     struct pc_schedule *schedule = pc_schedule_new(&call, NULL);
     if (root == PC_PROC_NULL)
         return pc_schedule_submit(schedule);
@@ -169,6 +172,9 @@ int pc_scatter(const struct pc_data *send, const struct pc_data *receive, int ro
                struct pc_comm *comm, struct pc_form form)
 {
     struct pc_call call = pc_call_begin(PC_CALL_SCATTER, root, comm, form);
+    int error = call.board ? pc_board_scatter(&call, send, receive) : PC_BY_SCHEDULE;
+    if (error != PC_BY_SCHEDULE)
+        return error;
     struct pc_schedule *schedule = pc_schedule_new(&call, NULL);
     if (root == PC_PROC_NULL)
         return pc_schedule_submit(schedule);

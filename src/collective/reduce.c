@@ -74,11 +74,15 @@ int pc_reduce(const struct pc_data *send, const struct pc_data *receive, struct 
               struct pc_comm *comm, struct pc_form form)
 {
     struct pc_call call = pc_call_begin(PC_CALL_REDUCE, root, comm, form);
+    const struct pc_data *input = send ? send : receive;
+    int error = call.board ? pc_board_reduce(&call, input, receive, op) : PC_BY_SCHEDULE;
+    if (error != PC_BY_SCHEDULE)
+        return error;
     struct pc_schedule *schedule = pc_schedule_new(&call, op);
     if (pc_comm_is_inter(comm))
         add_reduce_across(schedule, send, receive, root);
     else
-        add_reduce(schedule, send ? *send : *receive, comm->rank == root ? receive : NULL, root);
+        add_reduce(schedule, *input, comm->rank == root ? receive : NULL, root);
     return pc_schedule_submit(schedule);
 }
 
@@ -118,6 +122,9 @@ int pc_allreduce(const struct pc_data *send, const struct pc_data *receive, stru
 {
     struct pc_call call = pc_call_begin(PC_CALL_ALLREDUCE, PC_NO_ROOT, comm, form);
     const struct pc_data *input = send ? send : receive;
+    int error = call.board ? pc_board_allreduce(&call, input, receive, op) : PC_BY_SCHEDULE;
+    if (error != PC_BY_SCHEDULE)
+        return error;
     struct pc_schedule *schedule = pc_schedule_new(&call, op);
     if (pc_comm_is_inter(comm)) {
         pc_add_leaders_swap(schedule, pc_add_reduce_to_leader(schedule, *input), *receive);
