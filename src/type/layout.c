@@ -171,8 +171,11 @@ struct pc_piece pc_piece_join(struct pc_piece *pieces, int64_t count)
         return pc_piece_of_run(0, 0);
     count = merge_runs(pieces, count);
     if (count == 1)
-        return pc_piece_hold(pieces[0]);
-    if (are_a_loop(pieces, count))
-        return pc_piece_repeat(pieces[0], count, pieces[1].offset - pieces[0].offset);
-    return enclose(pieces, count);
+        return pieces[0];
+    int64_t step = pieces[1].offset - pieces[0].offset;
+    struct pc_piece all = are_a_loop(pieces, count) ? pc_piece_repeat(pieces[0], count, step)
+                                                    : enclose(pieces, count);
+    for (int64_t i = 0; i < count; i++)
+        pc_piece_release(pieces[i]);
+    return all;
 }

@@ -51,7 +51,7 @@ struct pc_piece pc_piece_times(struct pc_piece endless, int64_t count);
 
 struct pc_piece pc_piece_repeat(struct pc_piece piece, int64_t count, int64_t stride);
 
-/* One after another. None is empty. The array is used as scratch space. */
+/* One after another. None is empty. This one takes their references, and spoils the array. */
 struct pc_piece pc_piece_join(struct pc_piece *pieces, int64_t count);
 
 /* A list with one reference, whose entries the caller sets before it calls pc_layout_index. */

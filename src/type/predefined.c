@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "type/op.h"
 #include "type/pair.h"
+#include "type/shape.h"
 
 #include <limits.h>
 #include <wchar.h>
@@ -105,13 +106,10 @@ static const struct {
 
 static struct pc_type named[PC_COUNT_OF(elements) + PC_COUNT_OF(pairs)];
 
-/* Sets what follows from the size, the extent and the layout of one item. */
 static void complete(struct pc_type *type)
 {
     type->committed = type->ascending = type->disjoint = type->permanent = true;
-    type->dense = pc_piece_is_run(&type->item);
-    type->contiguous = type->size == type->extent;
-    type->items = pc_piece_endless(type->item, type->extent);
+    pc_type_complete(type);
     type->unit = type;
 }
 
@@ -177,5 +175,5 @@ void pc_types_start(void)
 const char *pc_type_label(const struct pc_type *type)
 {
     const char *name = type->entity.name;
-    return name && *name ? name : "a derived datatype";
+    return name && *name ? name : "a datatype without a name";
 }

@@ -88,7 +88,7 @@ static inline bool pc_type_tiles_disjoint(const struct pc_type *type)
     return type->disjoint && type->true_extent <= type->extent;
 }
 
-/* For messages: the type's name, or "a derived datatype". */
+/* For messages: the type's name, or "a datatype without a name". */
 const char *pc_type_label(const struct pc_type *type);
 
 /* How many whole basic elements the first `bytes` of a stream of this type hold, or -1 if they
