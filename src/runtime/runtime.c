@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/settings.h"
 #include "collective/collective.h"
+#include "comm/dynamic/spawn.h"
 #include "comm/meeting.h"
 #include "context/session.h"
 #include "job/job.h"
@@ -131,6 +132,16 @@ static void release_all(struct pc_comm **comms)
     free(comms);
 }
 
+static void start_world(void)
+{
+    pc_world_model_start();
+    struct pc_entity *world = &pc_builtin_comm(PC_COMM_WORLD)->entity;
+    pc_set_errhandler(world, pc_initial_errhandler());
+    pc_set_errhandler(&pc_builtin_comm(PC_COMM_SELF)->entity, world->errhandler);
+    world->hints = pc_info_new();
+    pc_put_memory_kinds(world->hints, NULL);
+}
+
 int pc_init_thread(int required, int *provided)
 {
     if (world_stage != WORLD_UNUSED)
@@ -139,9 +150,7 @@ int pc_init_thread(int required, int *provided)
     int error = enter(required);
     if (error)
         return error;
-    pc_world_model_start();
-    pc_set_errhandler(&pc_builtin_comm(PC_COMM_WORLD)->entity, pc_initial_errhandler());
-    pc_set_errhandler(&pc_builtin_comm(PC_COMM_SELF)->entity, pc_initial_errhandler());
+    start_world();
     *provided = thread_level = world_thread_level = required;
     main_thread = pthread_self();
     world_stage = WORLD_LIVE;
@@ -149,7 +158,7 @@ int pc_init_thread(int required, int *provided)
     if (required < PC_THREAD_MULTIPLE && !threads_expected)
         pc_lane_set_locking(false);
     pc_anytime_unlock();
-    return 0;
+    return pc_parent_connect();
 }
 
 int pc_init(void)
@@ -249,9 +258,8 @@ bool pc_finalized(void)
 
 void pc_abort(int code)
 {
-    enum { STATUS_BITS = 0xff };
     pc_report("MPI_Abort: the program ends the job, with code %d.", code);
-    pc_job_abort(code && !(code & STATUS_BITS) ? 1 : code & STATUS_BITS);
+    pc_job_abort(code);
 }
 
 int pc_query_thread(int *level)
