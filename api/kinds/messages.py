@@ -112,6 +112,7 @@ define(
         ": in_pointer({quoted}, {name}))",
         passes="{local}",
         after="*{name} = MPI_MESSAGE_NULL;",
+        order=-1,
     ),
 )
 

@@ -1,0 +1,72 @@
+# The front door. CMake does the building.
+#
+#   make                  the libraries and programs, in build/
+#   make run              an example on 4 ranks
+#   make test             the tests; TESTS=regex picks some
+#   make test-asan        the same under AddressSanitizer and UndefinedBehaviorSanitizer
+#   make test-tsan        the threaded tests under ThreadSanitizer
+#   make lint             the formatters' checks and the linters
+#   make bench            the benchmarks, built into build/bench
+#   make install PREFIX=/usr/local
+#   make package          a tarball and a .deb, in build/
+
+BUILD ?= build
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+TESTS ?= .
+
+# Under `make -j`, the inner build shares this one's jobs.
+build = cmake --build $(BUILD) $(if $(filter -j%,$(MAKEFLAGS)),,--parallel $(JOBS))
+ctest = cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure --no-tests=error -R '$(TESTS)'
+linters = $(BUILD)/linters
+
+MAKEFLAGS += --no-print-directory
+.NOTPARALLEL:
+.PHONY: all run test test-asan test-tsan lint bench install package clean
+
+all: $(BUILD)/generated
+	+@$(build)
+
+$(BUILD)/generated:
+	@scripts/need build
+	cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
+	@mkdir -p $@
+
+run: all
+	$(BUILD)/bin/mpicc -O2 examples/heat.c -o $(BUILD)/heat
+	$(BUILD)/bin/mpiexec -n 4 $(BUILD)/heat
+
+test: all
+	@scripts/need test
+	+@$(build) --target tests
+	$(ctest) $(CTEST_FLAGS)
+
+test-asan:
+	+@$(MAKE) test BUILD=$(BUILD)-asan CMAKE_FLAGS=-DPARCELL_SANITIZE=address,undefined \
+		CTEST_FLAGS='-LE alone'
+
+test-tsan:
+	+@$(MAKE) test BUILD=$(BUILD)-tsan CMAKE_FLAGS=-DPARCELL_SANITIZE=thread \
+		CTEST_FLAGS='-L threads'
+
+lint: all $(linters)/bin/mypy
+	@scripts/need test lint
+	PATH="$(abspath $(linters))/bin:$$PATH" BUILD=$(BUILD) scripts/lint
+
+$(linters)/bin/mypy: scripts/linters.txt
+	@scripts/need lint
+	python3 -m venv $(linters)
+	$(linters)/bin/pip install --quiet --disable-pip-version-check -r $<
+	@touch $@
+
+bench: all
+	+@$(build) --target benchmarks
+
+install: all
+	cmake --install $(BUILD) --prefix '$(PREFIX)'
+
+package: all
+	cd $(BUILD) && cpack
+
+clean:
+	rm -rf $(BUILD) $(BUILD)-asan $(BUILD)-tsan

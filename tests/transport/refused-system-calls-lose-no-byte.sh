@@ -1,0 +1,5 @@
+#!/usr/bin/env bash
+set -euo pipefail
+for refused in r w rw m; do
+  PARCELL_SINGLE_COPY=on "$BUILD/bin/mpiexec" -n 2 "$HELPERS/refusing" "$refused"
+done
