@@ -111,7 +111,8 @@ define(
         check="({name} ? IN_OBJECT({quoted}, PC_KIND_MESSAGE, *{name}, {local}) "
         ": in_pointer({quoted}, {name}))",
         passes="{local}",
-        after="*{name} = MPI_MESSAGE_NULL;",
+        after="*{name} = MPI_MESSAGE_NULL; {local} = NULL;",
+        cleanup="if ({local}) pc_message_blame({local});",
         order=-1,
     ),
 )

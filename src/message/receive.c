@@ -91,6 +91,11 @@ int pc_recv_init(const struct pc_data *data, int source, int tag, struct pc_comm
     return 0;
 }
 
+void pc_message_blame(struct pc_message *message)
+{
+    pc_blame((struct pc_entity *)message->comm);
+}
+
 int pc_imrecv(const struct pc_data *data, struct pc_message *message, struct pc_request **request)
 {
     struct pc_route route = pc_user_route(message->comm, PC_PROC_NULL, PC_ANY_TAG);

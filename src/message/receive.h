@@ -23,6 +23,9 @@ int pc_improbe(int source, int tag, struct pc_comm *comm, bool *flag, struct pc_
 int pc_mrecv(const struct pc_data *data, struct pc_message *message, struct pc_status *status);
 int pc_imrecv(const struct pc_data *data, struct pc_message *message, struct pc_request **request);
 
+/* Sends the error that this call is about to return to the message's communicator. */
+void pc_message_blame(struct pc_message *message);
+
 /* Makes MPI_MESSAGE_NO_PROC usable. */
 void pc_probes_start(void);
 
