@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+import kinds.handles  # noqa: F401 (defines the kinds that these build on)
 from kinds import KINDS, Kind, define
 from kinds.values import ARRAY
 
@@ -49,3 +50,6 @@ define("out weights", Kind("int[]", passes="in_weights({name})"))
 
 # Leave to renumber ranks, which the library never uses.
 define("reorder", Kind("int", passes=""))
+
+# After a failed creation, the user's variable holds no garbage that a clean-up might free.
+define("out made_comm", replace(KINDS["out", "comm"], after="if (error) *{name} = MPI_COMM_NULL;"))

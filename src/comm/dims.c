@@ -11,6 +11,7 @@ enum { MOST_DIVISORS = 1600, MOST_FACTORS = 31 };
 struct search {
     int divisors[MOST_DIVISORS]; /* rising */
     int divisor_count;
+    int largest_prime;
     int factor_count;
     int trial[MOST_FACTORS], best[MOST_FACTORS];
     int best_spread;
@@ -37,23 +38,34 @@ static int64_t power(int64_t base, int exponent)
     return result;
 }
 
-/* Tries the ways to write `rest` as the factors from `place` on, none above `most`. */
-static void try_factors(struct search *search, int place, int rest, int most)
+static int largest_prime_in(int number)
 {
-    int later = search->factor_count - place - 1;
-    for (int i = 0; i < search->divisor_count && search->divisors[i] <= most; i++) {
-        int factor = search->divisors[i];
-        if (rest % factor != 0 || power(factor, later + 1) < rest)
-            continue;
-        search->trial[place] = factor;
-        /* To beat the best shape, no factor may be below this. */
-        int64_t least = pc_max(1, (int64_t)search->trial[0] - search->best_spread + 1);
-        if (power(least, later) > rest / factor)
+    for (int prime = 2; prime <= number / prime; prime++)
+        while (number % prime == 0 && number > prime)
+            number /= prime;
+    return number;
+}
+
+/* Tries the ways to write `rest` as the rising factors from `place` on, the highest first. None
+ * is below the divisor with the index `lowest`. */
+static void try_factors(struct search *search, int place, int rest, int lowest)
+{
+    int later = search->factor_count - place - 1, highest = lowest;
+    while (highest + 1 < search->divisor_count &&
+           power(search->divisors[highest + 1], later + 1) <= rest)
+        highest++;
+    for (int i = highest; i >= lowest; i--) {
+        int factor = search->trial[place] = search->divisors[i];
+        /* To beat the best shape, no factor may be above this. */
+        int64_t most = (int64_t)search->trial[0] + search->best_spread - 1;
+        if (most < search->largest_prime || power(most, later) < rest / factor)
             return;
+        if (rest % factor != 0)
+            continue;
         if (later > 0) {
-            try_factors(search, place + 1, rest / factor, factor);
-        } else if (factor >= least) {
-            search->best_spread = search->trial[0] - factor;
+            try_factors(search, place + 1, rest / factor, i);
+        } else if (factor == rest && factor <= most) {
+            search->best_spread = factor - search->trial[0];
             memcpy(search->best, search->trial, sizeof search->best);
         }
     }
@@ -62,12 +74,13 @@ static void try_factors(struct search *search, int place, int rest, int most)
 static void fill_in(int product, int unknown, int dimensions, int *extents)
 {
     struct search search = {.factor_count = (int)pc_min(unknown, MOST_FACTORS),
+                            .largest_prime = largest_prime_in(product),
                             .best_spread = INT32_MAX};
     list_divisors(&search, product);
-    try_factors(&search, 0, product, product);
-    for (int i = 0, next = 0; i < dimensions; i++)
+    try_factors(&search, 0, product, 0);
+    for (int i = 0, left = search.factor_count; i < dimensions; i++)
         if (extents[i] == 0)
-            extents[i] = next < search.factor_count ? search.best[next++] : 1;
+            extents[i] = left > 0 ? search.best[--left] : 1;
 }
 
 int pc_dims_create(int nodes, int dimensions, int *extents)

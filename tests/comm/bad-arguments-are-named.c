@@ -81,7 +81,9 @@ static void grids(void)
     CHECK_ERROR(MPI_Dims_create(8, 2, ((int[]){2, 2})), MPI_ERR_DIMS, "product 4");
     CHECK_ERROR(MPI_Dims_create(8, 2, ((int[]){0, -2})), MPI_ERR_DIMS, "dims[1] is -2");
     CHECK_ERROR(MPI_Dims_create(0, 2, open), MPI_ERR_DIMS, "nnodes is 0");
+    made = WORLD;
     CHECK_ERROR(MPI_Cart_create(WORLD, 2, huge, open, 0, &made), MPI_ERR_ARG, "has 4 ranks");
+    CHECK(made == MPI_COMM_NULL);
     CHECK_ERROR(MPI_Cart_create(WORLD, 2, open, open, 0, &made), MPI_ERR_DIMS, "dims[0] is 0");
     CHECK_ERROR(MPI_Cart_create(inter, 0, open, open, 0, &made), MPI_ERR_COMM, "is an inter");
     CHECK_ERROR(MPI_Cartdim_get(WORLD, &number), MPI_ERR_TOPOLOGY, "no topology");

@@ -6,7 +6,7 @@
 
 #include <limits.h>
 
-enum { ROUNDS = 40, MOST_SPARES = ROUNDS };
+enum { ROUNDS = 40 };
 
 /* By rank in MPI_COMM_WORLD. */
 static int colors[MOST_RANKS], keys[MOST_RANKS];
@@ -148,7 +148,7 @@ int main(void)
     MPI_Init(NULL, NULL);
     me = world_rank();
     draws = random_stream(0);
-    MPI_Comm spares[MOST_SPARES];
+    MPI_Comm spares[ROUNDS];
     int spare_count = 0;
     for (int round = 0; round < ROUNDS; round++) {
         one_round(round % 2);

@@ -16,12 +16,22 @@ static int spread_of(const struct shape *shape)
     return shape->extents[0] - shape->extents[shape->count - 1];
 }
 
-/* Tries every falling list of factors, the lowest first. */
+static bool beats(const struct shape *a, const struct shape *b)
+{
+    if (spread_of(a) != spread_of(b))
+        return spread_of(a) < spread_of(b);
+    int i = a->count - 1;
+    while (i > 0 && a->extents[i] == b->extents[i])
+        i--;
+    return a->extents[i] > b->extents[i];
+}
+
+/* Tries every falling list of factors. */
 static void try_all(struct shape *trial, int place, int rest, struct shape *best)
 {
     int most = place && trial->extents[place - 1] < rest ? trial->extents[place - 1] : rest;
     if (place == trial->count) {
-        if (rest == 1 && (!best->count || spread_of(trial) < spread_of(best)))
+        if (rest == 1 && (!best->count || beats(trial, best)))
             *best = *trial;
         return;
     }
