@@ -1,42 +1,14 @@
 /* The copy loops. None reads or writes a byte outside the type map: another thread may own it. */
 #include "type/data.h"
 
-#include <string.h>
+#include "base/copy.h"
 
 enum {
-    SHORT_BLOCK = 256, /* longer blocks are worth a call of memcpy */
+    SMALL_STRUCT = 512,
     FEW_FIELDS = 32,
     TILE = 32, /* this many structs stay in the nearest cache while each field is copied */
     BOUNCE_BYTES = 8192,
 };
-
-/* Any size from `width` to twice that, as two moves that may overlap. */
-PC_INLINE void copy_ends(char *to, const char *from, int64_t size, int64_t width)
-{
-    memcpy(to, from, width);
-    memcpy(to + size - width, from + size - width, width);
-}
-
-PC_INLINE void copy_block(char *to, const char *from, int64_t size)
-{
-    if (size <= 16) {
-        if (size >= 8) {
-            copy_ends(to, from, size, 8);
-        } else if (size >= 4) {
-            copy_ends(to, from, size, 4);
-        } else {
-            to[0] = from[0];
-            to[size / 2] = from[size / 2];
-            to[size - 1] = from[size - 1];
-        }
-    } else if (size <= 32) {
-        copy_ends(to, from, size, 16);
-    } else if (size <= 64) {
-        copy_ends(to, from, size, 32);
-    } else {
-        memcpy(to, from, size);
-    }
-}
 
 /* Blocks of one size, at a fixed distance from each other on each side. */
 struct column {
@@ -55,7 +27,7 @@ PC_INLINE void copy_column_of(struct column column, int64_t size)
 PC_INLINE void copy_column_ends(struct column column, int64_t size, int64_t width)
 {
     for (int64_t i = 0; i < column.count; i++)
-        copy_ends(column.to + i * column.to_step, column.from + i * column.from_step, size, width);
+        pc_copy_both_ends(column.to + i * column.to_step, column.from + i * column.from_step, size, width);
 }
 
 static void copy_column(char *to, int64_t to_step, const char *from, int64_t from_step,
@@ -140,10 +112,7 @@ PC_INLINE void copy_runs(struct ends ends, enum spread spread, const struct pc_s
     for (const struct pc_run *run = stretch->runs; run < end; run++) {
         struct ends block = ends_at(ends, spread, run->offset, packed);
         int64_t bytes = length ? length : run->length;
-        if (length)
-            memcpy(block.to, block.from, length);
-        else
-            copy_block(block.to, block.from, bytes);
+        pc_copy(block.to, block.from, bytes);
         packed += bytes;
     }
 }
@@ -171,7 +140,7 @@ PC_INLINE bool copy_stretch(struct pc_walker *walker, enum spread spread,
     if (!stretch->runs)
         copy_field(ends, spread, stretch, stretch->count, stretch->size);
     else if (stretch->count >= 4 && stretch->run_count <= FEW_FIELDS &&
-             stretch->size <= 2 * (int64_t)SHORT_BLOCK)
+             stretch->size <= SMALL_STRUCT)
         copy_by_fields(ends, spread, stretch);
     else
         copy_by_rounds(ends, spread, stretch);
