@@ -84,6 +84,20 @@ void pc_backlog_remove(struct pc_outgoing *outgoing)
     pc_message_counters.backlog_entries--;
 }
 
+static void retire(struct pc_outgoing *outgoing)
+{
+    pc_backlog_remove(outgoing);
+    if (outgoing->sent)
+        outgoing->sent(outgoing);
+}
+
+void pc_backlog_discard(struct pc_peer *peer)
+{
+    while (!pc_list_is_empty(&peer->backlog))
+        retire(PC_CONTAINER(peer->backlog.next, struct pc_outgoing, node));
+    pc_list_remove(&peer->waiting);
+}
+
 static bool advance_backlog(struct pc_peer *peer)
 {
     uint64_t tail = peer->link.tail;
@@ -91,9 +105,7 @@ static bool advance_backlog(struct pc_peer *peer)
         struct pc_outgoing *outgoing = PC_CONTAINER(peer->backlog.next, struct pc_outgoing, node);
         if (!send_some(peer, outgoing))
             break;
-        pc_backlog_remove(outgoing);
-        if (outgoing->sent)
-            outgoing->sent(outgoing);
+        retire(outgoing);
     }
     return peer->link.tail != tail;
 }

@@ -26,6 +26,9 @@ static inline bool pc_outgoing_is_waiting(const struct pc_outgoing *outgoing)
 /* Takes back an entry that is waiting, of which nothing has been sent. */
 void pc_backlog_remove(struct pc_outgoing *outgoing);
 
+/* Treats all that waits for a peer as sent. */
+void pc_backlog_discard(struct pc_peer *peer);
+
 bool pc_backlogs_are_empty(void);
 
 /* A size that keeps both ends of a pipeline of `bytes` busy. */

@@ -5,6 +5,9 @@
 #include "message/progress.h"
 #include "message/receive.h"
 #include "message/sender.h"
+#include "transport/shm/inlet.h"
+
+#include <stdlib.h>
 
 struct pc_message_counters pc_message_counters;
 
@@ -33,4 +36,17 @@ static bool is_settled(void *unused)
 void pc_messages_settle(void)
 {
     pc_wait_until(is_settled, NULL);
+}
+
+void pc_messages_forget(int process)
+{
+    pc_transport_forget(process);
+    struct pc_peer *peer = pc_known_peer(process);
+    if (!peer)
+        return;
+    pc_backlog_discard(peer);
+    if (peer->link.ring)
+        pc_link_close(&peer->link);
+    pc_peers[process] = NULL;
+    free(peer);
 }

@@ -15,6 +15,9 @@ void pc_process_buffer_drop(void);
 /* Waits until nothing that was posted or matched depends on this process any more. */
 void pc_messages_settle(void);
 
+/* Frees what is kept for a process that has exited, and that no communicator here contains. */
+void pc_messages_forget(int process);
+
 /* Running totals and levels, for the tools interface. */
 struct pc_message_counters {
     unsigned long long posted_receives, unexpected_messages, backlog_entries;        /* levels */

@@ -7,6 +7,8 @@
 #include "transport/shm/pool.h"
 #include "transport/shm/ring.h"
 
+#include <sys/mman.h>
+
 enum {
     MOST_WATCHED = 16,
     CALLS_PER_SWEEP = 256, /* of the doorbell, by senders that found no place among the watched */
@@ -22,14 +24,14 @@ struct pc_inlet {
     int64_t held, allowance;
     struct pc_bell *sender_bell;
     struct pc_pool *pool;
-    uint64_t head_at_sweep;
+    uint64_t offset, head_at_sweep;
     struct pc_list held_back;
 };
 
 static pc_packet_handler *handlers[PC_PACKET_KINDS];
 static struct pc_inlet *watched[MOST_WATCHED];
 static int watched_count, calls_since_sweep;
-static struct pc_map inlets; /* by the ring's offset */
+static struct pc_map by_offset, by_process;
 static struct pc_list held_back = PC_LIST_EMPTY(held_back);
 
 void pc_transport_on(enum pc_packet_kind kind, pc_packet_handler *handler)
@@ -124,7 +126,9 @@ static struct pc_inlet *open_inlet(uint64_t offset)
     inlet->allowance = ALLOWANCE;
     inlet->sender_bell = &pc_process_seat(inlet->process)->bell;
     pc_list_init(&inlet->held_back);
-    pc_map_put(&inlets, offset, inlet);
+    inlet->offset = offset;
+    pc_map_put(&by_offset, offset, inlet);
+    pc_map_put(&by_process, (uint64_t)inlet->process, inlet);
     return inlet;
 }
 
@@ -169,7 +173,7 @@ static void answer(struct pc_inlet *inlet)
 PC_NOINLINE static void answer_doorbell(void)
 {
     for (uint64_t offset = atomic_exchange(&pc_self.seat->doorbell, 0); offset;) {
-        struct pc_inlet *inlet = pc_map_get(&inlets, offset);
+        struct pc_inlet *inlet = pc_map_get(&by_offset, offset);
         if (!inlet)
             inlet = open_inlet(offset);
         offset = inlet->ring->next_queued;
@@ -193,4 +197,23 @@ bool pc_transport_poll(void)
         moved = true;
     }
     return moved;
+}
+
+void pc_transport_forget(int process)
+{
+    answer_doorbell();
+    struct pc_inlet *inlet = pc_map_get(&by_process, (uint64_t)process);
+    if (inlet) {
+        drain(inlet, false);
+        for (int i = 0; i < watched_count; i++)
+            if (watched[i] == inlet)
+                watched[i] = watched[--watched_count];
+        pc_list_remove(&inlet->held_back);
+        pc_map_remove(&by_offset, inlet->offset);
+        pc_map_remove(&by_process, (uint64_t)process);
+        munmap(inlet->ring, pc_ring_bytes(inlet->mask + 1));
+        pc_segment_give_back(&pc_self.job->segment, inlet->offset, pc_ring_bytes(inlet->mask + 1));
+        free(inlet);
+    }
+    pc_pool_forget(process);
 }

@@ -23,3 +23,6 @@ void pc_inlet_hold(struct pc_inlet *inlet, int64_t bytes);
 /* Raises the allowance of the senders that are held back. Call it when there is nothing else to
  * do, since what this process waits for may be behind their unmatched messages. */
 void pc_transport_grant(void);
+
+/* Frees the ring and unmaps the pool of a sender that has exited. No message of its is held. */
+void pc_transport_forget(int process);

@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 
+#include <sys/mman.h>
+
 /* A chunk is free again once its receiver has consumed the packet that names it. */
 static struct {
     struct pc_link *link;
@@ -27,6 +29,15 @@ void pc_link_open(struct pc_link *link, int process)
                              .tail = PC_RING_START,
                              .mask = lines - 1,
                              .offset = offset};
+}
+
+void pc_link_close(struct pc_link *link)
+{
+    for (int index = 0; index < PC_CHUNKS; index++)
+        if (holders[index].link == link)
+            holders[index].link = NULL;
+    munmap(link->ring, pc_ring_bytes(link->mask + 1));
+    link->ring = NULL;
 }
 
 static void ring_doorbell(struct pc_link *link)

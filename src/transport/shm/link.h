@@ -1,6 +1,6 @@
 /* A link is the sending end of a ring. To send: reserve, fill the payload, commit.
  *
- * Nothing here waits. A link, once open, lasts as long as the process.
+ * Nothing here waits. A link, once open, lasts as long as its receiver.
  */
 #pragma once
 
@@ -22,6 +22,7 @@ struct pc_link {
 };
 
 void pc_link_open(struct pc_link *link, int process);
+void pc_link_close(struct pc_link *link);
 
 static inline struct pc_slot *pc_link_slot(const struct pc_link *link)
 {

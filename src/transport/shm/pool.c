@@ -4,6 +4,8 @@
 #include "base/map.h"
 #include "job/job.h"
 
+#include <sys/mman.h>
+
 static struct pc_pool *own;
 static struct pc_map mapped; /* by process */
 
@@ -29,4 +31,12 @@ struct pc_pool *pc_own_pool(void)
         pc_die("%s", pc_failure());
     own = pc_pool_of(pc_self.rank);
     return own;
+}
+
+void pc_pool_forget(int process)
+{
+    struct pc_pool *pool = pc_map_get(&mapped, (uint64_t)process);
+    if (pool)
+        munmap(pool, sizeof *pool);
+    pc_map_remove(&mapped, (uint64_t)process);
 }

@@ -19,3 +19,6 @@ struct pc_pool *pc_own_pool(void);
 
 /* Of a process that has sent a packet which refers to its pool. */
 struct pc_pool *pc_pool_of(int process);
+
+/* Unmaps it, if it is mapped. */
+void pc_pool_forget(int process);
