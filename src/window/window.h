@@ -2,13 +2,16 @@
  *
  * A rank reaches a target in one of two ways. If the target's memory is `direct`, because it is
  * this process's own or is mapped here, the origin does all the work with loads and stores. If
- * not, it sends packets (origin.c), and the target runs the same code for it (service.c).
+ * not, it sends packets (origin.c), and the target does the work (service.c) under the same
+ * lock and guards (control.h).
  */
 #pragma once
 
 #include "base/list.h"
 #include "context/comm.h"
 #include "object/info.h"
+#include "window/pages.h"
+#include "window/ranges.h"
 
 enum pc_epoch {
     PC_EPOCH_NONE,
@@ -25,9 +28,9 @@ enum pc_hold { PC_HOLD_NONE, PC_HOLD_SHARED, PC_HOLD_EXCLUSIVE };
 struct pc_traffic {
     uint64_t sent, asked, confirmed; /* running totals of the cost of packets */
     struct pc_list operations;       /* that are not complete here, oldest first */
-    int transfers;                   /* long messages in flight */
-    bool answered, granted;          /* the latest request for the lock */
-    int error;                       /* that the target reported, and the user has not heard of */
+    int messages;                    /* long runs in flight */
+    bool wants_lock;                 /* a request for the lock has no answer yet */
+    bool refused;                    /* the target refused an access, and the user does not know */
     int64_t bad_address, bad_bytes;
 };
 
@@ -38,16 +41,11 @@ struct pc_target {
     int64_t size, unit;
     bool direct;
     bool open;         /* a lock or MPI_Win_start allows access */
-    bool changing;     /* a thread is waiting to lock or unlock it */
     enum pc_hold hold; /* the lock that this process must give back */
     int rank;
     int posts; /* its calls of MPI_Win_post that no MPI_Win_start here has matched */
     struct pc_traffic traffic;
-};
-
-struct pc_mapping {
-    void *start; /* NULL if there is none */
-    size_t bytes;
+    struct pc_mapping mapping; /* of its memory, if that came from its own MPI_Alloc_mem */
 };
 
 struct pc_win {
@@ -62,10 +60,14 @@ struct pc_win {
     struct pc_target *targets;
     struct pc_comm *comm; /* private */
     struct pc_attachment service;
-    bool all_direct;
+    bool parted; /* MPI_Win_free has passed its barrier */
+
+    /* See pc_win_tick. */
+    uint32_t calls;
+    uint32_t calls_between_serving; /* a mask; 0 unless every target is direct */
+    uintptr_t trail, earlier_trail;
 
     enum pc_epoch epoch; /* of access */
-    bool all_open;       /* that epoch allows access to every target */
     int locked;          /* targets, in PC_EPOCH_LOCK */
     int started, *started_ranks;
     bool exposed;
@@ -74,15 +76,55 @@ struct pc_win {
     uint64_t operations;    /* how many have been given a number */
     struct pc_list waiters; /* other ranks' requests for this rank's lock, oldest first */
     struct pc_list queued;  /* among the windows that have waiters */
-    void *regions;          /* of a dynamic window: a tree of what is attached */
 
-    struct pc_mapping mapping; /* of a window that the library allocated */
+    struct pc_ranges regions; /* attached to a dynamic window */
+    int64_t empty_regions;
+
+    /* Every member's control block, and the memory of an allocated window. See sharing.c. */
+    struct pc_mapping mapping;
     uint64_t claim;
 };
+
+enum { PC_WIN_PATIENCE = 64 };
+
+void pc_win_serve(struct pc_win *win);
+
+/* Ends each call that a rank might repeat while it waits for another rank, which may need this one
+ * to advance. It may unlock. A write changes `trail` and a read sets it to its address, so that a
+ * loop that gets nowhere can be told from work, and can give up a crowded core. */
+static inline void pc_win_tick(struct pc_win *win)
+{
+    if (pc_unlikely(!(++win->calls & win->calls_between_serving)))
+        pc_win_serve(win);
+}
 
 static inline struct pc_target *pc_win_self(const struct pc_win *win)
 {
     return &win->targets[win->comm->rank];
+}
+
+static inline int pc_win_process(const struct pc_win *win, int rank)
+{
+    return pc_group_process(win->comm->local, rank);
+}
+
+static inline bool pc_win_uses_packets(const struct pc_win *win)
+{
+    return win->calls_between_serving == 0;
+}
+
+static inline bool pc_win_is_dynamic(const struct pc_win *win)
+{
+    return win->flavor == PC_WIN_FLAVOR_DYNAMIC;
+}
+
+/* Fails with MPI_ERR_RMA_SYNC, saying which epoch is open and then what is `wanted`. */
+PC_COLD int pc_win_wrong_epoch(const struct pc_win *win, const char *wanted);
+
+/* True if an access epoch may begin. */
+static inline bool pc_win_is_idle(const struct pc_win *win)
+{
+    return win->epoch == PC_EPOCH_NONE || win->epoch == PC_EPOCH_MAYBE_FENCE;
 }
 
 int pc_win_create(void *base, int64_t size, int64_t unit, const struct pc_info *info,
@@ -97,3 +139,6 @@ int pc_win_free(struct pc_win *win);
 int pc_win_get_group(const struct pc_win *win, struct pc_group **group);
 int pc_win_shared_query(const struct pc_win *win, int rank, int64_t *size, int64_t *unit,
                         void **base);
+
+int pc_win_attach(struct pc_win *win, void *base, int64_t size);
+int pc_win_detach(struct pc_win *win, const void *base);

@@ -1,0 +1,165 @@
+/* Put, get and the accumulates.
+ *
+ * The commonest cases are inline here: runs of bytes, or one number, at a direct target. All else,
+ * errors included, goes through the general functions in access.c.
+ */
+#pragma once
+
+#include "message/request.h"
+#include "type/op.h"
+#include "window/control.h"
+
+#include <string.h>
+
+/* A buffer in a target's window. */
+struct pc_place {
+    int rank; /* a member, or PC_PROC_NULL */
+    int64_t disp, count;
+    struct pc_type *type;
+};
+
+/* `request` may be NULL. */
+int pc_rput(const struct pc_data *origin, const struct pc_place *place, struct pc_win *win,
+            struct pc_request **request);
+int pc_rget(const struct pc_data *origin, const struct pc_place *place, struct pc_win *win,
+            struct pc_request **request);
+int pc_raccumulate(const struct pc_data *origin, const struct pc_place *place, struct pc_op *op,
+                   struct pc_win *win, struct pc_request **request);
+
+/* `origin` is not read if the operation is MPI_NO_OP. */
+int pc_rget_accumulate(const struct pc_data *origin, const struct pc_data *result,
+                       const struct pc_place *place, struct pc_op *op, struct pc_win *win,
+                       struct pc_request **request);
+
+int pc_fetch_and_op_slowly(const void *origin, void *result, struct pc_type *type, int rank,
+                           int64_t disp, struct pc_op *op, struct pc_win *win);
+int pc_compare_and_swap(const void *origin, const void *compare, void *result, struct pc_type *type,
+                        int rank, int64_t disp, struct pc_win *win);
+
+/* The target, if it is direct, the epoch allows access, and the bytes are inside its window. */
+PC_INLINE struct pc_target *pc_win_reach(const struct pc_win *win, int rank, int64_t disp,
+                                         int64_t bytes, int64_t *offset)
+{
+    if (pc_unlikely(rank == PC_PROC_NULL))
+        return NULL;
+    struct pc_target *target = &win->targets[rank];
+    bool reached = target->direct && (target->open || win->epoch == PC_EPOCH_FENCE) &&
+                   !__builtin_mul_overflow(disp, target->unit, offset) && *offset >= 0 &&
+                   bytes <= target->size - *offset;
+    return pc_likely(reached) ? target : NULL;
+}
+
+/* Where the place is, if it and `local` are the same run of items and can be reached; or NULL. */
+PC_INLINE void *pc_win_reach_run(const struct pc_win *win, const struct pc_data *local,
+                                 const struct pc_place *place)
+{
+    if (pc_unlikely(local->type != place->type || local->count != place->count ||
+                    !local->type->contiguous || local->type->true_lb != 0 || !local->base))
+        return NULL;
+    int64_t offset;
+    const struct pc_target *target =
+        pc_win_reach(win, place->rank, place->disp, pc_data_size(local), &offset);
+    return target ? pc_offset(target->base, offset) : NULL;
+}
+
+/* One word is copied by one store, so a rank that polls it never sees half. */
+PC_INLINE void pc_win_copy(void *to, const void *from, int64_t bytes)
+{
+    if (bytes == 8)
+        memmove(to, from, 8);
+    else if (bytes == 4)
+        memmove(to, from, 4);
+    else
+        memmove(to, from, (size_t)bytes);
+}
+
+static inline int pc_put(const struct pc_data *origin, const struct pc_place *place,
+                         struct pc_win *win)
+{
+    void *there = pc_win_reach_run(win, origin, place);
+    if (pc_unlikely(!there))
+        return pc_rput(origin, place, win, NULL);
+    win->trail++;
+    pc_win_copy(there, origin->base, pc_data_size(origin));
+    return 0;
+}
+
+static inline int pc_get(const struct pc_data *origin, const struct pc_place *place,
+                         struct pc_win *win)
+{
+    const void *there = pc_win_reach_run(win, origin, place);
+    if (pc_unlikely(!there))
+        return pc_rget(origin, place, win, NULL);
+    win->trail = (uintptr_t)there;
+    pc_win_copy(origin->base, there, pc_data_size(origin));
+    pc_win_tick(win);
+    return 0;
+}
+
+/* Adds to, replaces or only reads an integer. With `bytes` constant, each copy is one move. */
+PC_INLINE void pc_update_word(struct pc_win *win, struct pc_target *target, int64_t offset,
+                              uint32_t op, const void *origin, void *result, size_t bytes)
+{
+    void *there = pc_offset(target->base, offset);
+    struct pc_guard *guard = pc_guard_at(target->control, offset);
+    uint64_t before = 0, after = 0;
+    if (op != PC_NO_OP)
+        memcpy(&after, origin, bytes);
+    pc_guard_take(guard);
+    memcpy(&before, there, bytes);
+    if (op == PC_SUM)
+        after += before;
+    if (op != PC_NO_OP)
+        memcpy(there, &after, bytes);
+    pc_guard_drop(guard);
+    memcpy(result, &before, bytes);
+    win->trail = before;
+}
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "pc_update_word widens by copying");
+
+/* Returns false, having done nothing, unless pc_update_word can do the operation. */
+PC_INLINE bool pc_try_word(const void *origin, void *result, const struct pc_type *type, int rank,
+                           int64_t disp, uint32_t op, struct pc_win *win)
+{
+    if (pc_unlikely(type->class != PC_CLASS_INTEGER || !result ||
+                    !(op == PC_NO_OP || (origin && (op == PC_SUM || op == PC_REPLACE)))))
+        return false;
+    int64_t offset;
+    struct pc_target *target = pc_win_reach(win, rank, disp, type->size, &offset);
+    if (pc_likely(target && type->size == 8))
+        pc_update_word(win, target, offset, op, origin, result, 8);
+    else if (target && type->size == 4)
+        pc_update_word(win, target, offset, op, origin, result, 4);
+    else
+        return false;
+    pc_win_tick(win);
+    return true;
+}
+
+static inline int pc_fetch_and_op(const void *origin, void *result, struct pc_type *type, int rank,
+                                  int64_t disp, struct pc_op *op, struct pc_win *win)
+{
+    if (pc_likely(pc_try_word(origin, result, type, rank, disp, op->object.handle, win)))
+        return 0;
+    return pc_fetch_and_op_slowly(origin, result, type, rank, disp, op, win);
+}
+
+static inline int pc_accumulate(const struct pc_data *origin, const struct pc_place *place,
+                                struct pc_op *op, struct pc_win *win)
+{
+    uint64_t unused;
+    if (origin->count == 1 && place->count == 1 && origin->type == place->type &&
+        op->object.handle != PC_NO_OP &&
+        pc_try_word(origin->base, &unused, place->type, place->rank, place->disp, op->object.handle,
+                    win))
+        return 0;
+    return pc_raccumulate(origin, place, op, win, NULL);
+}
+
+static inline int pc_get_accumulate(const struct pc_data *origin, const struct pc_data *result,
+                                    const struct pc_place *place, struct pc_op *op,
+                                    struct pc_win *win)
+{
+    return pc_rget_accumulate(origin, result, place, op, win, NULL);
+}

@@ -1,0 +1,147 @@
+#include "window/active.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "collective/collective.h"
+#include "message/progress.h"
+#include "window/origin.h"
+
+/* With more than this on its way, the end of an epoch might stay queued here while this rank
+ * computes, and keep the target waiting. */
+enum { MOST_LEFT_BEHIND = 2048 };
+
+int pc_win_fence(int mode, struct pc_win *win)
+{
+    if (!pc_win_is_idle(win) && win->epoch != PC_EPOCH_FENCE)
+        return pc_win_wrong_epoch(win, "End it first.");
+    if (win->exposed)
+        return pc_fail(PC_ERR_RMA_SYNC, "the window is exposed. Call MPI_Win_wait first.");
+    int error = pc_origin_flush(win, win->targets, pc_win_uses_packets(win) ? win->ranks : 0, true);
+    int trouble = pc_barrier(win->comm, PC_BLOCKING);
+    win->epoch = mode & PC_MODE_NOSUCCEED ? PC_EPOCH_NONE : PC_EPOCH_MAYBE_FENCE;
+    return trouble ? trouble : error;
+}
+
+static int check_members(const struct pc_group *group, const struct pc_win *win)
+{
+    int outsider = pc_group_first_outsider(group, win->comm->local);
+    if (outsider == PC_UNDEFINED)
+        return 0;
+    return pc_fail(PC_ERR_GROUP, "rank %d of group is not a member of the window.", outsider);
+}
+
+static int rank_in_window(const struct pc_group *group, int rank, const struct pc_win *win)
+{
+    return pc_group_rank_of(win->comm->local, pc_group_process(group, rank));
+}
+
+static void tell(const struct pc_win *win, int rank, enum pc_action action)
+{
+    pc_win_send(win, rank, (struct pc_order){.action = action}, NULL, 0);
+}
+
+int pc_win_post(const struct pc_group *group, int mode, struct pc_win *win)
+{
+    if (win->exposed)
+        return pc_fail(PC_ERR_RMA_SYNC, "the window is exposed already. Call MPI_Win_wait first.");
+    int error = check_members(group, win);
+    if (error)
+        return error;
+    win->exposed = true;
+    win->completions_due += group->size;
+    for (int i = 0; i < group->size && !(mode & PC_MODE_NOCHECK); i++)
+        tell(win, rank_in_window(group, i, win), PC_ACTION_POST);
+    return 0;
+}
+
+static bool has_posted(void *argument)
+{
+    return ((const struct pc_target *)argument)->posts > 0;
+}
+
+int pc_win_start(const struct pc_group *group, int mode, struct pc_win *win)
+{
+    if (!pc_win_is_idle(win))
+        return pc_win_wrong_epoch(win, "End it first.");
+    int error = check_members(group, win);
+    if (error)
+        return error;
+    win->epoch = PC_EPOCH_START;
+    win->started = group->size;
+    win->started_ranks = pc_alloc_array((size_t)group->size, sizeof *win->started_ranks);
+    for (int i = 0; i < win->started; i++)
+        win->started_ranks[i] = rank_in_window(group, i, win);
+    for (int i = 0; i < win->started; i++) {
+        struct pc_target *target = &win->targets[win->started_ranks[i]];
+        if (!(mode & PC_MODE_NOCHECK)) {
+            pc_wait_until(has_posted, target);
+            target->posts--;
+        }
+        target->open = true;
+    }
+    return 0;
+}
+
+/* Packets arrive in order, so the target needs no confirmation; the origin sometimes does. */
+static bool needs_confirming(const struct pc_win *win, const struct pc_target *target)
+{
+    return pc_win_is_dynamic(win) ||
+           target->traffic.sent - target->traffic.confirmed > MOST_LEFT_BEHIND;
+}
+
+int pc_win_complete(struct pc_win *win)
+{
+    if (win->epoch != PC_EPOCH_START)
+        return pc_win_wrong_epoch(win, "This call ends one of MPI_Win_start.");
+    for (int i = 0; i < win->started; i++) {
+        struct pc_target *target = &win->targets[win->started_ranks[i]];
+        pc_origin_await_messages(target);
+        if (needs_confirming(win, target))
+            pc_origin_ask(win, target);
+        tell(win, target->rank, PC_ACTION_COMPLETE);
+        target->open = false;
+    }
+    int error = 0;
+    for (int i = 0; i < win->started; i++) {
+        struct pc_target *target = &win->targets[win->started_ranks[i]];
+        int trouble = pc_origin_flush(win, target, 1, needs_confirming(win, target));
+        error = trouble ? trouble : error;
+    }
+    free(win->started_ranks);
+    win->epoch = PC_EPOCH_NONE;
+    return error;
+}
+
+static bool all_have_completed(void *argument)
+{
+    return ((const struct pc_win *)argument)->completions_due <= 0;
+}
+
+static int require_exposed(const struct pc_win *win)
+{
+    if (win->exposed)
+        return 0;
+    return pc_fail(PC_ERR_RMA_SYNC, "the window is not exposed. Call MPI_Win_post first.");
+}
+
+int pc_win_wait(struct pc_win *win)
+{
+    int error = require_exposed(win);
+    if (error)
+        return error;
+    pc_wait_until(all_have_completed, win);
+    win->exposed = false;
+    return 0;
+}
+
+int pc_win_test(struct pc_win *win, bool *over)
+{
+    int error = require_exposed(win);
+    if (error)
+        return error;
+    if (!all_have_completed(win))
+        pc_poll();
+    *over = all_have_completed(win);
+    win->exposed = !*over;
+    return 0;
+}

@@ -1,0 +1,192 @@
+#include "window/batch.h"
+
+#include "type/kernel.h"
+#include "type/pair.h"
+#include "window/access.h"
+
+enum { MOST_RUNS = 256 };
+
+/* Returns false, adding nothing, if the run would need a new strip and there is no room for it. */
+static bool add_run(struct pc_strip *strips, int *count, int most, struct pc_run run)
+{
+    struct pc_strip *last = *count ? &strips[*count - 1] : NULL;
+    if (last && last->length == run.length) {
+        int64_t step = run.offset - (last->offset + (last->count - 1) * last->stride);
+        if (last->count == 1 || step == last->stride) {
+            last->stride = step;
+            last->count++;
+            return true;
+        }
+    }
+    if (*count == most)
+        return false;
+    strips[(*count)++] = (struct pc_strip){run.offset, 0, (int32_t)run.length, 1};
+    return true;
+}
+
+/* Makes the strips cover `excess` bytes fewer, which adds at most one. Returns their number. */
+static int trim(struct pc_strip *strips, int count, int64_t excess)
+{
+    while (excess > 0) {
+        struct pc_strip *last = &strips[count - 1];
+        struct pc_strip rest = {last->offset + (last->count - 1) * last->stride, 0,
+                                last->length - (int32_t)excess, 1};
+        excess -= last->length;
+        if (--last->count == 0)
+            count--;
+        if (rest.length > 0)
+            strips[count++] = rest;
+    }
+    return count;
+}
+
+/* Describes up to `*bytes` of the stream in `room` bytes of strips, less what its operand takes if
+ * that comes along. Only whole elements are taken. Sets `*bytes`, and returns the strips' number.
+ */
+static int describe(const struct pc_transfer *transfer, int64_t at, int64_t *bytes, int64_t room,
+                    bool writes, struct pc_strip *strips)
+{
+    const int64_t strip = sizeof *strips;
+    struct pc_run runs[MOST_RUNS];
+    int64_t listed, covered = 0;
+    int run_count = pc_data_runs(&transfer->layout, at, pc_min(*bytes, room - 2 * strip), runs,
+                                 MOST_RUNS, &listed);
+    int count = 0;
+    for (int i = 0; i < run_count; i++) {
+        /* One strip is kept spare for trimming. */
+        int64_t left = room - strip - (writes ? covered : 0);
+        struct pc_run run = {transfer->offset + runs[i].offset, runs[i].length};
+        if (writes)
+            run.length = pc_min(run.length, left - (count + 1) * strip);
+        if (run.length <= 0 || !add_run(strips, &count, (int)(left / strip), run))
+            break;
+        covered += run.length;
+        if (run.length < runs[i].length)
+            break;
+    }
+    int64_t excess = transfer->element ? covered % transfer->element->size : 0;
+    *bytes = covered - excess;
+    return trim(strips, count, excess);
+}
+
+static void name_element(struct pc_order *order, const struct pc_type *element)
+{
+    if (element && element->class == PC_CLASS_PAIR) {
+        order->index = pc_pair_index(element)->entity.object.handle;
+        element = pc_pair_value(element);
+    }
+    order->value = element ? element->entity.object.handle : 0;
+}
+
+static struct pc_type *element_of(struct pc_order order)
+{
+    struct pc_type *element = pc_builtin_type(order.value);
+    if (order.index)
+        pc_type_get_value_index(element, pc_builtin_type(order.index), &element);
+    return element;
+}
+
+void pc_batch_make(struct pc_batch *batch, const struct pc_transfer *transfer,
+                   struct pc_receipt receipt)
+{
+    int64_t at = receipt.position;
+    bool writes = at < transfer->operand_bytes;
+    batch->order = (struct pc_order){
+        .action = transfer->result ? PC_ACTION_FETCH : PC_ACTION_APPLY,
+        .detail = writes ? transfer->op : PC_NO_OP,
+    };
+    name_element(&batch->order, transfer->element);
+    memcpy(batch->payload, &receipt, sizeof receipt);
+    batch->length = transfer->result ? sizeof receipt : 0;
+    batch->bytes = (writes ? transfer->operand_bytes : transfer->bytes) - at;
+    batch->order.strips =
+        describe(transfer, at, &batch->bytes, (int64_t)(PC_PACKET_MOST - batch->length), writes,
+                 (struct pc_strip *)(batch->payload + batch->length));
+    batch->length += batch->order.strips * sizeof(struct pc_strip);
+    if (writes) {
+        int64_t bytes = transfer->op == PC_SWAP_IF_EQUAL ? 2 * batch->bytes : batch->bytes;
+        pc_data_pack(transfer->operand, at, batch->payload + batch->length, bytes);
+        batch->length += (size_t)bytes;
+    }
+}
+
+static struct pc_run span_of(const struct pc_strip *strip)
+{
+    int64_t reach = (strip->count - 1) * strip->stride;
+    return (struct pc_run){strip->offset + pc_min(reach, 0), pc_max(reach, -reach) + strip->length};
+}
+
+bool pc_batch_is_attached(const struct pc_win *win, const struct pc_strip *strips, int count,
+                          struct pc_run *stray)
+{
+    for (const struct pc_strip *strip = strips; strip < strips + count; strip++) {
+        struct pc_run span = span_of(strip);
+        if (pc_ranges_cover(&win->regions, (uintptr_t)span.offset, span.length))
+            continue;
+        for (int i = 0; i < strip->count; i++) {
+            *stray = (struct pc_run){strip->offset + i * strip->stride, strip->length};
+            if (!pc_ranges_cover(&win->regions, (uintptr_t)stray->offset, stray->length))
+                return false;
+        }
+    }
+    return true;
+}
+
+static void gather(const char *base, const struct pc_strip *strips, int count, char *packed)
+{
+    for (int s = 0; s < count; s++) {
+        const struct pc_strip strip = strips[s];
+        for (int i = 0; i < strip.count; i++, packed += strip.length)
+            pc_win_copy(packed, pc_offset(base, strip.offset + i * strip.stride), strip.length);
+    }
+}
+
+static void scatter(char *base, const struct pc_strip *strips, int count, const char *packed)
+{
+    for (int s = 0; s < count; s++) {
+        const struct pc_strip strip = strips[s];
+        for (int i = 0; i < strip.count; i++, packed += strip.length)
+            pc_win_copy(pc_offset(base, strip.offset + i * strip.stride), packed, strip.length);
+    }
+}
+
+/* The new contents, which may be made in `scratch`; or NULL if they stay as they are. */
+static const char *combine(struct pc_order order, const char *operand, const char *before,
+                           size_t bytes, char *scratch)
+{
+    if (order.detail == PC_NO_OP)
+        return NULL;
+    if (order.detail == PC_REPLACE)
+        return operand;
+    if (order.detail == PC_SWAP_IF_EQUAL)
+        return memcmp(before, operand + bytes, bytes) == 0 ? operand : NULL;
+    const struct pc_type *element = element_of(order);
+    struct pc_operands operands = {operand, before, scratch, (int64_t)bytes / element->size};
+    if (order.index)
+        pc_kernel_locate(order.detail, element, true, &operands);
+    else
+        pc_kernel_run(order.detail, element, &operands);
+    return scratch;
+}
+
+size_t pc_batch_apply(const struct pc_target *self, struct pc_order order,
+                      const struct pc_strip *strips, char *before)
+{
+    int count = order.strips;
+    unsigned guards = 0;
+    size_t bytes = 0;
+    for (int i = 0; i < count; i++) {
+        struct pc_run span = span_of(&strips[i]);
+        guards |= order.value ? pc_guards_over(span.offset, span.length) : 0;
+        bytes += (size_t)strips[i].count * (size_t)strips[i].length;
+    }
+    _Alignas(PC_CACHE_LINE) char scratch[PC_PACKET_MOST];
+    pc_guards_take(self->control, guards);
+    if (order.action == PC_ACTION_FETCH || order.detail != PC_REPLACE)
+        gather(self->base, strips, count, before);
+    const char *after = combine(order, (const char *)(strips + count), before, bytes, scratch);
+    if (after)
+        scatter(self->base, strips, count, after);
+    pc_guards_drop(self->control, guards);
+    return bytes;
+}

@@ -1,0 +1,11 @@
+/* How much more memory this process could use before the kernel kills something. */
+#pragma once
+
+#include "base/compiler.h"
+
+/* The least of what the host and each enclosing cgroup can spare, counting swap and the file cache
+ * as free. INT64_MAX if nothing can be read. */
+int64_t pc_spare_memory(void);
+
+/* The same, reading ROOT/proc and ROOT/sys/fs/cgroup. */
+int64_t pc_spare_memory_under(const char *root);
