@@ -1,5 +1,7 @@
 #include "window/batch.h"
 
+#include "message/stream.h"
+#include "type/construct.h"
 #include "type/kernel.h"
 #include "type/pair.h"
 #include "window/access.h"
@@ -81,8 +83,10 @@ static void name_element(struct pc_order *order, const struct pc_type *element)
 static struct pc_type *element_of(struct pc_order order)
 {
     struct pc_type *element = pc_builtin_type(order.value);
-    if (order.index)
+    if (order.index) {
         pc_type_get_value_index(element, pc_builtin_type(order.index), &element);
+        pc_release(element); /* it is predefined */
+    }
     return element;
 }
 
@@ -105,7 +109,7 @@ void pc_batch_make(struct pc_batch *batch, const struct pc_transfer *transfer,
     batch->length += batch->order.strips * sizeof(struct pc_strip);
     if (writes) {
         int64_t bytes = transfer->op == PC_SWAP_IF_EQUAL ? 2 * batch->bytes : batch->bytes;
-        pc_data_pack(transfer->operand, at, batch->payload + batch->length, bytes);
+        pc_stream_read(transfer->operand, at, batch->payload + batch->length, bytes);
         batch->length += (size_t)bytes;
     }
 }

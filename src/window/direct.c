@@ -1,5 +1,6 @@
 /* Operations on memory that this process can reach. */
 #include "base/error.h"
+#include "message/stream.h"
 #include "window/control.h"
 #include "window/transfer.h"
 
@@ -73,7 +74,7 @@ static int64_t accumulate_step(const struct pc_transfer *transfer, const struct 
     unsigned guards = pc_guards_over(starts.offset, starts.length);
     pc_guards_take(control, guards);
     if (transfer->result)
-        pc_data_unpack(transfer->result, at, view(there, at, bytes, fetched), bytes);
+        pc_stream_write(transfer->result, at, view(there, at, bytes, fetched), bytes);
     if (writes)
         pc_op_accumulate(pc_builtin_op(transfer->op), operand, there, at, bytes);
     pc_guards_drop(control, guards);

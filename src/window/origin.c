@@ -1,11 +1,10 @@
 #include "window/origin.h"
 
-#include "base/memory.h"
+#include "base/spares.h"
 #include "message/progress.h"
 #include "message/route.h"
+#include "message/stream.h"
 #include "window/batch.h"
-
-#include <string.h>
 
 enum {
     BATCH_COST = 64,               /* besides its payload and its answer */
@@ -22,14 +21,14 @@ struct operation {
     struct pc_request *request; /* may be NULL */
 };
 
+static struct pc_spares spares = {.size = sizeof(struct operation)};
+
 static struct operation *begin(struct pc_win *win, const struct pc_transfer *transfer,
                                struct pc_request *request)
 {
-    struct operation *operation = pc_alloc(sizeof *operation);
-    operation->number = ++win->operations;
-    operation->parts = 1;
-    operation->target = transfer->target;
-    operation->request = request;
+    struct operation *operation = pc_spare_take(&spares);
+    *operation = (struct operation){
+        .number = ++win->operations, .parts = 1, .target = transfer->target, .request = request};
     if (transfer->result)
         operation->result = *transfer->result;
     pc_hold(operation->result.type);
@@ -45,7 +44,7 @@ static void end_part(struct operation *operation)
     pc_release(operation->result.type);
     if (operation->request)
         pc_request_complete(operation->request);
-    free(operation);
+    pc_spare_give_back(&spares, operation);
 }
 
 static int describe_refusal(const struct pc_target *target)
@@ -82,7 +81,7 @@ static void take_fetched(const struct pc_packet *packet)
     struct operation *operation = (struct operation *)(uintptr_t)receipt->operation;
     int64_t bytes = (int64_t)(packet->length - sizeof *receipt);
     if (bytes)
-        pc_data_unpack(&operation->result, receipt->position, receipt + 1, bytes);
+        pc_stream_write(&operation->result, receipt->position, receipt + 1, bytes);
     else
         note_missing_data(operation);
     end_part(operation);

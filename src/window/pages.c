@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "parcell/constants.h"
-#include "window/spare.h"
+#include "window/headroom.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,7 +16,7 @@ enum {
 
 int pc_pages_claim(struct pc_segment *segment, int64_t bytes, uint64_t *claim)
 {
-    int64_t spare = bytes < WORTH_ASKING ? INT64_MAX : pc_spare_memory();
+    int64_t spare = bytes < WORTH_ASKING ? INT64_MAX : pc_memory_headroom();
     if (bytes > spare)
         return pc_fail(PC_ERR_NO_MEM,
                        "%lld bytes are needed, and the host or its cgroup can spare only %lld.",

@@ -5,7 +5,7 @@
 
 /* The least of what the host and each enclosing cgroup can spare, counting swap and the file cache
  * as free. INT64_MAX if nothing can be read. */
-int64_t pc_spare_memory(void);
+int64_t pc_memory_headroom(void);
 
 /* The same, reading ROOT/proc and ROOT/sys/fs/cgroup. */
-int64_t pc_spare_memory_under(const char *root);
+int64_t pc_memory_headroom_under(const char *root);

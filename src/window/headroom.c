@@ -1,4 +1,4 @@
-#include "window/spare.h"
+#include "window/headroom.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -87,7 +87,7 @@ static int64_t spare_in_cgroups(const char *root)
     return spare;
 }
 
-int64_t pc_spare_memory_under(const char *root)
+int64_t pc_memory_headroom_under(const char *root)
 {
     int64_t available = read_number(root, "proc/meminfo", "MemAvailable:");
     int64_t spare = pc_min(spare_in_cgroups(root), available < 0 ? INT64_MAX : available * 1024);
@@ -96,7 +96,7 @@ int64_t pc_spare_memory_under(const char *root)
     return spare + pc_max(0, read_number(root, "proc/meminfo", "SwapFree:")) * 1024;
 }
 
-int64_t pc_spare_memory(void)
+int64_t pc_memory_headroom(void)
 {
-    return pc_spare_memory_under("");
+    return pc_memory_headroom_under("");
 }
