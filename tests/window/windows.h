@@ -1,0 +1,74 @@
+/* Makes a window in each of the ways that the library treats differently. */
+#pragma once
+
+#include "check.h"
+
+enum flavor {
+    OVER_MALLOC,    /* packets */
+    OVER_ALLOC_MEM, /* mapped */
+    OVER_BOTH,      /* odd ranks by packets, even ranks mapped */
+    ALLOCATED,
+    SHARED,
+    DYNAMIC,
+    FLAVORS
+};
+
+struct window {
+    MPI_Win win;
+    enum flavor flavor;
+    char *memory;     /* zeroed */
+    MPI_Aint *starts; /* the displacement of each rank's first byte; the unit is 1 */
+};
+
+static inline bool uses_alloc_mem(enum flavor flavor)
+{
+    return flavor == OVER_ALLOC_MEM || (flavor == OVER_BOTH && world_rank() % 2 == 0);
+}
+
+static inline struct window open_window(enum flavor flavor, MPI_Aint bytes)
+{
+    struct window w = {.flavor = flavor, .starts = allocate(world_size() * sizeof(MPI_Aint))};
+    if (flavor == ALLOCATED) {
+        MPI_Win_allocate(bytes, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &w.memory, &w.win);
+    } else if (flavor == SHARED) {
+        MPI_Win_allocate_shared(bytes, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &w.memory, &w.win);
+    } else if (flavor == DYNAMIC) {
+        MPI_Aint start;
+        w.memory = allocate(bytes);
+        MPI_Win_create_dynamic(MPI_INFO_NULL, MPI_COMM_WORLD, &w.win);
+        MPI_Win_attach(w.win, w.memory, bytes);
+        MPI_Get_address(w.memory, &start);
+        MPI_Allgather(&start, 1, MPI_AINT, w.starts, 1, MPI_AINT, MPI_COMM_WORLD);
+    } else {
+        if (uses_alloc_mem(flavor)) {
+            MPI_Alloc_mem(bytes + 64, MPI_INFO_NULL, &w.memory);
+            w.memory += 64;
+        } else {
+            w.memory = allocate(bytes);
+        }
+        MPI_Win_create(w.memory, bytes, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &w.win);
+    }
+    memset(w.memory, 0, bytes);
+    MPI_Barrier(MPI_COMM_WORLD);
+    return w;
+}
+
+static inline void close_window(struct window *w)
+{
+    CHECK_EQ(MPI_Win_free(&w->win), MPI_SUCCESS);
+    CHECK(w->win == MPI_WIN_NULL);
+    if (uses_alloc_mem(w->flavor))
+        CHECK_EQ(MPI_Free_mem(w->memory - 64), MPI_SUCCESS);
+    else if (w->flavor != ALLOCATED && w->flavor != SHARED)
+        free(w->memory);
+    free(w->starts);
+}
+
+static inline long fetch_and_op(const struct window *w, long value, int rank, MPI_Aint at,
+                                MPI_Op op)
+{
+    long before = -1;
+    MPI_Fetch_and_op(&value, &before, MPI_LONG, rank, w->starts[rank] + at, op, w->win);
+    MPI_Win_flush(rank, w->win);
+    return before;
+}
