@@ -108,9 +108,9 @@ int abi_free_keyval(enum pc_kind kind, int *keyval)
     int error = in_keyval(*keyval, kind, &key);
     if (error)
         return error;
-    if (!key->object.users)
-        return bad_handle("keyval", PC_KIND_KEYVAL, (unsigned)*keyval);
-    pc_object_withdraw(&key->object);
+    /* Libraries free a key from its delete callback, which runs once for each attribute. */
+    if (key->object.users)
+        pc_object_withdraw(&key->object);
     *keyval = MPI_KEYVAL_INVALID;
     return 0;
 }

@@ -46,7 +46,7 @@ static inline int abi_version(int *major, int *minor)
 static inline int in_shown_info(const char *name, MPI_Info handle, struct pc_info **info)
 {
     if (handle == MPI_INFO_ENV)
-        pc_info_env_update();
+        pc_info_env_fill();
     return IN_OBJECT(name, PC_KIND_INFO, handle, *info);
 }
 

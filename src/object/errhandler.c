@@ -119,9 +119,14 @@ static void invoke(struct pc_errhandler *handler, const struct pc_entity *entity
     pc_release(handler);
 }
 
+/* Until MPI 4 such errors went to MPI_COMM_WORLD, and many programs still set a handler only there.
+ */
 static struct pc_entity *default_subject(int error)
 {
-    return error == PC_ERR_FILE ? &pc_null_file : (struct pc_entity *)pc_predefined[PC_COMM_SELF];
+    if (error == PC_ERR_FILE)
+        return &pc_null_file;
+    struct pc_entity *self = (struct pc_entity *)pc_predefined[PC_COMM_SELF];
+    return self && !self->errhandler ? (struct pc_entity *)pc_predefined[PC_COMM_WORLD] : self;
 }
 
 int pc_raise(struct pc_entity *subject, int error, const char *call)

@@ -26,8 +26,9 @@ PC_GLOBAL struct pc_errhandler pc_errors_are_fatal, pc_errors_abort, pc_errors_r
 PC_GLOBAL struct pc_entity pc_null_file;
 
 /* Hands an error, described by pc_failure(), to the handler of the entity that was blamed during
- * this call, or else of `subject`. With neither, it goes to MPI_COMM_SELF's handler, or else to the
- * initial one. Returns the error, unless the handler ends the job. Only entry points call this.
+ * this call, or else of `subject`. With neither, it goes to MPI_COMM_SELF's handler, or to
+ * MPI_COMM_WORLD's while none has been set there, or else to the initial one. Returns the error,
+ * unless the handler ends the job. Only entry points call this.
  */
 PC_COLD int pc_raise(struct pc_entity *subject, int error, const char *call);
 

@@ -5,7 +5,6 @@
 #include "base/memory.h"
 #include "job/job.h"
 #include "object/errhandler.h"
-#include "runtime/runtime.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -118,8 +117,11 @@ static void add_own_command_line(struct pc_info *info)
 static void add_surroundings(struct pc_info *info)
 {
     struct utsname host;
+    const char *announced = getenv("PMI_SIZE");
     if (job_size)
         pc_info_print(info, "maxprocs", "%d", job_size);
+    else
+        pc_info_print(info, "maxprocs", "%s", announced ? announced : "1");
     if (uname(&host) == 0) {
         pc_info_put(info, "host", host.nodename);
         pc_info_put(info, "arch", host.machine);
@@ -127,22 +129,19 @@ static void add_surroundings(struct pc_info *info)
     note_folder();
     if (*first_folder)
         pc_info_put(info, "wdir", first_folder);
-    if (pc_initialized())
-        pc_info_put(info, "thread_level", pc_thread_level_name(pc_world_thread_level()));
     pc_info_put(info, "mpi_initial_errhandler", pc_errhandler_name(pc_initial_errhandler()));
     pc_put_memory_kinds(info, NULL);
 }
 
-void pc_info_env_update(void)
+void pc_info_env_fill(void)
 {
-    static int described; /* how many stages of starting had passed at the last update */
+    static bool filled;
     pc_anytime_lock();
-    int stages = 1 + (job_size > 0) + pc_initialized();
-    if (!described)
+    if (!filled) {
         add_own_command_line(&pc_info_env);
-    if (described != stages)
         add_surroundings(&pc_info_env);
-    described = stages;
+        filled = true;
+    }
     pc_anytime_unlock();
 }
 

@@ -6,8 +6,8 @@
 /* Notes the facts that may change before anyone asks for them. */
 void pc_environment_start(void);
 
-/* Brings MPI_INFO_ENV up to date. It is filled only on demand, to keep MPI_Init short. */
-void pc_info_env_update(void);
+/* MPI_INFO_ENV is filled only on demand, to keep MPI_Init short. Safe to call again. */
+void pc_info_env_fill(void);
 
 int pc_info_create_env(int argc, char *argv[], struct pc_info **info);
 

@@ -24,7 +24,7 @@ bool pc_running;
 static _Atomic enum world_stage world_stage;
 static atomic_bool threads_expected;
 static int sessions;
-static int thread_level, world_thread_level;
+static int thread_level;
 static pthread_t main_thread;
 
 int pc_not_running(void)
@@ -136,8 +136,11 @@ static void start_world(void)
 {
     pc_world_model_start();
     struct pc_entity *world = &pc_builtin_comm(PC_COMM_WORLD)->entity;
-    pc_set_errhandler(world, pc_initial_errhandler());
-    pc_set_errhandler(&pc_builtin_comm(PC_COMM_SELF)->entity, world->errhandler);
+    struct pc_errhandler *initial = pc_initial_errhandler();
+    if (initial != &pc_errors_are_fatal) {
+        pc_set_errhandler(world, initial);
+        pc_set_errhandler(&pc_builtin_comm(PC_COMM_SELF)->entity, initial);
+    }
     world->hints = pc_info_new();
     pc_put_memory_kinds(world->hints, NULL);
 }
@@ -151,7 +154,7 @@ int pc_init_thread(int required, int *provided)
     if (error)
         return error;
     start_world();
-    *provided = thread_level = world_thread_level = required;
+    *provided = thread_level = required;
     main_thread = pthread_self();
     world_stage = WORLD_LIVE;
     pc_anytime_lock();
@@ -272,9 +275,4 @@ int pc_is_thread_main(bool *is_main)
 {
     *is_main = pthread_equal(main_thread, pthread_self());
     return 0;
-}
-
-int pc_world_thread_level(void)
-{
-    return world_thread_level;
 }

@@ -39,6 +39,3 @@ _Noreturn void pc_abort(int code);
 /* Without MPI_Init, these tell of the first session. */
 int pc_query_thread(int *level);
 int pc_is_thread_main(bool *is_main);
-
-/* The level that MPI_Init was asked for, once pc_initialized() is true. */
-int pc_world_thread_level(void);

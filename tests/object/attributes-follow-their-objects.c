@@ -93,10 +93,11 @@ static void freed_key_lasts_as_long_as_its_attributes(void)
     int key = new_key(MPI_COMM_DUP_FN, delete_on_comm), kept = key, again = key;
     MPI_Comm_set_attr(MPI_COMM_WORLD, key, letter('a'));
     MPI_Comm_free_keyval(&key);
-    CHECK_ERROR(MPI_Comm_free_keyval(&again), MPI_ERR_KEYVAL, "stale");
+    CHECK_EQ(MPI_Comm_free_keyval(&again), MPI_SUCCESS);
     CHECK_EQ(MPI_Comm_delete_attr(MPI_COMM_WORLD, kept), MPI_SUCCESS);
     check_deleted("a");
     CHECK_ERROR(MPI_Comm_set_attr(MPI_COMM_WORLD, kept, NULL), MPI_ERR_KEYVAL, "stale");
+    CHECK_ERROR(MPI_Comm_free_keyval(&kept), MPI_ERR_KEYVAL, "stale");
 }
 
 static void failed_callback_loses_nothing(void)

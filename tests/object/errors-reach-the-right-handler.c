@@ -93,6 +93,9 @@ static void communicators(MPI_Errhandler handler)
 static void errors_of_no_object_reach_self(MPI_Errhandler handler)
 {
     int size;
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
+    MPI_Type_size(MPI_DATATYPE_NULL, &size);
+    CHECK_SEEN(MPI_COMM_WORLD, MPI_ERR_TYPE); /* only while the program has set none on SELF */
     MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
     MPI_Errhandler_free(&handler);
     CHECK_ERROR(MPI_Type_size(MPI_DATATYPE_NULL, &size), MPI_ERR_TYPE, "MPI_DATATYPE_NULL");

@@ -53,7 +53,6 @@ static void environment_describes_the_process(const char *command)
     CHECK_TEXT(value_in(MPI_INFO_ENV, "host"), name);
     CHECK_TEXT(value_in(MPI_INFO_ENV, "command"), command);
     CHECK_TEXT(value_in(MPI_INFO_ENV, "wdir"), getcwd(expected, sizeof expected));
-    CHECK_TEXT(value_in(MPI_INFO_ENV, "thread_level"), "MPI_THREAD_SERIALIZED");
     CHECK_EQ(strtol(value_in(MPI_INFO_ENV, "maxprocs"), NULL, 10), world_size());
     MPI_Info_create_env(3, (char *[]){"solver", "-n", "7", NULL}, &info);
     CHECK_TEXT(value_in(info, "command"), "solver");
@@ -158,10 +157,11 @@ int main(int argc, char **argv)
     int provided;
     check_stage(false, false);
     versions_need_no_init();
-    CHECK_TEXT(value_in(MPI_INFO_ENV, "maxprocs"), "(absent)");
+    long announced = strtol(value_in(MPI_INFO_ENV, "maxprocs"), NULL, 10);
     MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &provided);
     CHECK_EQ(provided, MPI_THREAD_SERIALIZED);
     check_stage(true, false);
+    CHECK_EQ(world_size(), announced);
     return_errors();
     CHECK_ERROR(MPI_Init(NULL, NULL), MPI_ERR_OTHER, "only once");
     CHECK_ERROR(MPI_Initialized(NULL), MPI_ERR_ARG, "flag is NULL");
