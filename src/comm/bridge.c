@@ -17,7 +17,7 @@ struct roster {
     int32_t error; /* of the leader that fetched it */
     struct entry {
         struct pc_process_name name;
-        struct pc_offer offer;
+        struct pc_comm_offer offer;
     } * entries;
 };
 
@@ -39,7 +39,7 @@ static int swap_rosters(struct pc_bridge *bridge, const struct roster *ours, str
 }
 
 static void fetch_roster(struct pc_bridge *bridge, const struct pc_group *local,
-                         const struct pc_offer *offers, struct roster *theirs)
+                         const struct pc_comm_offer *offers, struct roster *theirs)
 {
     struct roster ours = {.size = local->size};
     ours.entries = pc_alloc(bytes_of(&ours));
@@ -84,10 +84,10 @@ static int group_of(const struct roster *roster, struct pc_session *session,
     return error;
 }
 
-static int settle(struct pc_draft *draft, struct pc_sides sides, const struct pc_offer *ours,
+static int settle(struct pc_draft *draft, struct pc_sides sides, const struct pc_comm_offer *ours,
                   const struct roster *theirs)
 {
-    struct pc_offer *offers = pc_alloc_array((size_t)sides.whole->size, sizeof *offers);
+    struct pc_comm_offer *offers = pc_alloc_array((size_t)sides.whole->size, sizeof *offers);
     bool local_first = sides.local->rank == sides.whole->rank;
     memcpy(offers + (local_first ? 0 : theirs->size), ours,
            (size_t)sides.local->size * sizeof *ours);
@@ -100,8 +100,8 @@ static int settle(struct pc_draft *draft, struct pc_sides sides, const struct pc
     return error;
 }
 
-static int join_sides(struct pc_draft *draft, struct pc_group *local, const struct pc_offer *ours,
-                      const struct roster *theirs)
+static int join_sides(struct pc_draft *draft, struct pc_group *local,
+                      const struct pc_comm_offer *ours, const struct roster *theirs)
 {
     struct pc_group *remote = NULL;
     int error = group_of(theirs, local->session, &remote);
@@ -125,7 +125,7 @@ int pc_intercomm_build(struct pc_comm *local, int leader, struct pc_bridge *brid
         snprintf(failure, sizeof failure, "%s", pc_failure());
 
     struct pc_draft draft = pc_draft_begin(true, 0, 0, local->entity.errhandler);
-    struct pc_offer *offers;
+    struct pc_comm_offer *offers;
     int error = pc_draft_exchange(&draft, local, PC_BLOCKING, &offers);
     if (!error && local->rank == leader && !theirs.error) {
         fetch_roster(bridge, local->local, offers, &theirs);

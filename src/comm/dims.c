@@ -20,7 +20,8 @@ struct search {
 static void list_divisors(struct search *search, int number)
 {
     int count = 0;
-    for (int divisor = 1; divisor <= number / divisor; divisor++)
+    search->divisors[count++] = 1;
+    for (int divisor = 2; divisor <= number / divisor; divisor++)
         if (number % divisor == 0)
             search->divisors[count++] = divisor;
     for (int i = count - 1; i >= 0; i--)

@@ -45,7 +45,7 @@ void pc_draft_fail(struct pc_draft *draft, int error, int reason)
 }
 
 int pc_draft_exchange(const struct pc_draft *draft, struct pc_comm *among, struct pc_form form,
-                      struct pc_offer **offers)
+                      struct pc_comm_offer **offers)
 {
     *offers = pc_resize(NULL, (size_t)among->local->size, sizeof **offers);
     (*offers)[among->rank] = draft->offer;
@@ -60,7 +60,7 @@ static int blame(const struct pc_group *group, int rank, int error, const char *
 }
 
 int pc_draft_verdict(const struct pc_draft *draft, const struct pc_group *group,
-                     const struct pc_offer *offers)
+                     const struct pc_comm_offer *offers)
 {
     if (draft->error)
         return pc_fail(draft->error, "%s", draft->failure);
@@ -76,10 +76,11 @@ int pc_draft_verdict(const struct pc_draft *draft, const struct pc_group *group,
     return 0;
 }
 
-void pc_draft_settle(struct pc_draft *draft, struct pc_sides sides, const struct pc_offer *offers)
+void pc_draft_settle(struct pc_draft *draft, struct pc_sides sides,
+                     const struct pc_comm_offer *offers)
 {
     struct pc_comm *comm = draft->comm;
-    const struct pc_offer *locals = offers, *remotes = offers;
+    const struct pc_comm_offer *locals = offers, *remotes = offers;
     if (pc_comm_is_inter(comm)) {
         if (sides.local->rank == sides.whole->rank)
             remotes += sides.local->size;

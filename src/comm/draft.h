@@ -12,14 +12,14 @@
 /* Colors that no user can pass. */
 enum { PC_COLOR_COPY = -1, PC_COLOR_NO_ROOM = -2, PC_COLOR_CALLBACK_FAILED = -3 };
 
-struct pc_offer {
+struct pc_comm_offer {
     uint32_t own, inner, whole; /* context ids; the last two only for an intercommunicator */
     int32_t color, key;
 };
 
 struct pc_draft {
     struct pc_comm *comm; /* NULL if this process is to be no member */
-    struct pc_offer offer;
+    struct pc_comm_offer offer;
     int error;
     char *failure; /* describes the error */
 };
@@ -43,14 +43,15 @@ void pc_draft_fail(struct pc_draft *draft, int error, int reason);
 
 /* Gathers the offers of an intracommunicator into a new array, which the caller frees. */
 int pc_draft_exchange(const struct pc_draft *draft, struct pc_comm *among, struct pc_form form,
-                      struct pc_offer **offers);
+                      struct pc_comm_offer **offers);
 
 /* Fails if this process or any other in the group did, or if they are not all in the same call. */
 int pc_draft_verdict(const struct pc_draft *draft, const struct pc_group *group,
-                     const struct pc_offer *offers);
+                     const struct pc_comm_offer *offers);
 
 /* Gives the communicator its members. The offers are in the order of the whole group. */
-void pc_draft_settle(struct pc_draft *draft, struct pc_sides sides, const struct pc_offer *offers);
+void pc_draft_settle(struct pc_draft *draft, struct pc_sides sides,
+                     const struct pc_comm_offer *offers);
 
 /* Passes the communicator to the caller, or drops it after an error, which it returns. */
 int pc_draft_end(struct pc_draft *draft, int error, struct pc_comm **result);

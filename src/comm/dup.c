@@ -27,7 +27,8 @@ static struct pc_draft begin_copy(struct pc_comm *comm, const struct pc_info *in
     return draft;
 }
 
-static int settle_copy(struct pc_draft *draft, struct pc_comm *comm, const struct pc_offer *offers)
+static int settle_copy(struct pc_draft *draft, struct pc_comm *comm,
+                       const struct pc_comm_offer *offers)
 {
     struct pc_sides sides = {comm->local, comm->target, pc_comm_everyone(comm)->local};
     int error = pc_draft_verdict(draft, sides.whole, offers);
@@ -51,7 +52,7 @@ static void undo_attributes(struct pc_comm *copy)
 
 static int finish_copy(struct pc_draft *draft, struct pc_comm *comm, struct pc_comm **copy)
 {
-    struct pc_offer *offers;
+    struct pc_comm_offer *offers;
     int error = pc_draft_exchange(draft, pc_comm_everyone(comm), PC_BLOCKING, &offers);
     if (!error)
         error = settle_copy(draft, comm, offers);
@@ -81,7 +82,7 @@ int pc_comm_dup(struct pc_comm *comm, struct pc_comm **copy)
 struct pending_copy {
     struct pc_request request; /* its subject is the original */
     struct pc_draft draft;
-    struct pc_offer *offers;
+    struct pc_comm_offer *offers;
 };
 
 /* The user has had the handle since the call. After a failure it must find nothing. */

@@ -17,7 +17,7 @@ static int make(const struct pc_meeting *meeting, struct pc_sides sides, const s
     if (sides.local->rank == PC_UNDEFINED)
         return 0;
     struct pc_draft draft = pc_draft_begin(sides.local != sides.remote, 0, 0, errhandler);
-    struct pc_offer *offers = pc_meet(meeting, &draft.offer, sizeof draft.offer);
+    struct pc_comm_offer *offers = pc_meet(meeting, &draft.offer, sizeof draft.offer);
     int error = pc_draft_verdict(&draft, sides.whole, offers);
     if (!error) {
         pc_draft_settle(&draft, sides, offers);

@@ -16,8 +16,7 @@ static const char *const assertions[] = {
     "mpi_assert_strict_persistent_collective_ordering",
 };
 
-/* Those of its session, or of MPI_COMM_WORLD in the world model. */
-static const char *supported_kinds(const struct pc_comm *comm)
+const char *pc_comm_memory_kinds(const struct pc_comm *comm)
 {
     const struct pc_entity *origin =
         comm->session ? &comm->session->entity : (struct pc_entity *)pc_builtin_comm(PC_COMM_WORLD);
@@ -42,10 +41,10 @@ static bool covers(const char *list, const char *kind)
     return false;
 }
 
-static bool covers_all(const char *list, const char *kinds)
+bool pc_comm_has_memory_kinds(const struct pc_comm *comm, const char *kinds)
 {
     for (; kinds; kinds = next_item(kinds))
-        if (!covers(list, kinds))
+        if (!covers(pc_comm_memory_kinds(comm), kinds))
             return false;
     return true;
 }
@@ -67,7 +66,7 @@ int pc_comm_set_info(struct pc_comm *comm, const struct pc_info *info)
             keep(comm, assertions[i], value);
     }
     const char *kinds = pc_info_lookup(info, ASSERTED_KINDS);
-    if (kinds && covers_all(supported_kinds(comm), kinds))
+    if (kinds && pc_comm_has_memory_kinds(comm, kinds))
         keep(comm, ASSERTED_KINDS, kinds);
     return 0;
 }
@@ -78,6 +77,6 @@ int pc_comm_get_info(const struct pc_comm *comm, struct pc_info **info)
     for (size_t i = 0; i < PC_COUNT_OF(assertions); i++)
         if (!pc_info_lookup(*info, assertions[i]))
             pc_info_put(*info, assertions[i], "false");
-    pc_info_put(*info, KINDS, supported_kinds(comm));
+    pc_info_put(*info, KINDS, pc_comm_memory_kinds(comm));
     return 0;
 }

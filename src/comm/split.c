@@ -18,9 +18,9 @@ static int by_key_then_rank(const void *left, const void *right)
 
 struct split {
     struct pc_group *everyone;
-    const struct pc_offer *offers; /* everyone's */
+    const struct pc_comm_offer *offers; /* everyone's */
     int color;
-    struct pc_offer *chosen; /* those of the new communicator's members, in its order */
+    struct pc_comm_offer *chosen; /* those of the new communicator's members, in its order */
     int chosen_count;
 };
 
@@ -72,7 +72,8 @@ static void settle_inter(struct pc_draft *draft, struct split *split, const stru
     pc_release(whole);
 }
 
-static void settle(struct pc_draft *draft, struct pc_comm *parent, const struct pc_offer *offers)
+static void settle(struct pc_draft *draft, struct pc_comm *parent,
+                   const struct pc_comm_offer *offers)
 {
     struct pc_group *everyone = pc_comm_everyone(parent)->local;
     struct split split = {everyone, offers, draft->offer.color,
@@ -89,7 +90,7 @@ static int split_with(struct pc_comm *parent, int color, int key, struct pc_errh
 {
     struct pc_comm *everyone = pc_comm_everyone(parent);
     struct pc_draft draft = pc_draft_begin(pc_comm_is_inter(parent), color, key, errhandler);
-    struct pc_offer *offers;
+    struct pc_comm_offer *offers;
     int error = pc_draft_exchange(&draft, everyone, PC_BLOCKING, &offers);
     if (!error)
         error = pc_draft_verdict(&draft, everyone->local, offers);

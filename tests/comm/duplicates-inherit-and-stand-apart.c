@@ -11,7 +11,7 @@ static void messages_stay_on_their_communicator(void)
 {
     MPI_Comm comms[2];
     MPI_Request sends[2];
-    int next = (me + 1) % world.size, out[2] = {10, 11}, in;
+    int next = (me + 1) % world_size(), out[2] = {10, 11}, in;
     for (int i = 0; i < 2; i++) {
         MPI_Comm_dup(MPI_COMM_WORLD, &comms[i]);
         MPI_Isend(&out[i], 1, MPI_INT, next, 0, comms[i], &sends[i]);
