@@ -15,18 +15,38 @@
 #endif
 
 #ifdef __x86_64__
+#include <cpuid.h>
+
 #define WIDE __attribute__((target("avx2")))
-#define HAS_WIDE_VECTORS __builtin_cpu_supports("avx2")
+
+/* Not __builtin_cpu_supports, whose constructor would slow the start of every process. */
+static bool has_wide_vectors(void)
+{
+    enum { SSE_AND_AVX_STATE = 6 };
+    unsigned a, b, c, d;
+    if (!__get_cpuid_count(7, 0, &a, &b, &c, &d) || !(b & bit_AVX2))
+        return false;
+    __cpuid(1, a, b, c, d);
+    if (!(c & bit_OSXSAVE))
+        return false;
+    __asm__ volatile("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
+    return (a & SSE_AND_AVX_STATE) == SSE_AND_AVX_STATE;
+}
 #else
 #define WIDE
-#define HAS_WIDE_VECTORS false
+
+static bool has_wide_vectors(void)
+{
+    return false;
+}
 #endif
 
-static bool wide_vectors;
+static bool chosen, wide_vectors;
 
-void pc_kernels_choose(bool widest)
+PC_COLD void pc_kernels_choose(bool widest)
 {
-    wide_vectors = widest && HAS_WIDE_VECTORS;
+    wide_vectors = widest && has_wide_vectors();
+    chosen = true;
 }
 
 typedef void kernel(const void *left, const void *right, void *out, int64_t count);
@@ -172,6 +192,8 @@ static kernel *find_kernel(uint32_t op, const struct pc_type *type, int64_t *sca
 
 void pc_kernel_run(uint32_t op, const struct pc_type *type, const struct pc_operands *operands)
 {
+    if (pc_unlikely(!chosen))
+        pc_kernels_choose(true);
     int64_t scale;
     kernel *run = find_kernel(op, type, &scale);
     run(operands->left, operands->right, operands->out, operands->count * scale);

@@ -10,8 +10,9 @@ struct pc_operands {
     int64_t count;
 };
 
-/* Chooses the widest vectors that the processor has, or the narrowest. The results are the same:
- * each comes from one pair of operands, and no multiplication is fused with an addition. */
+/* Chooses the widest vectors that the processor has, as the first kernel to run would, or the
+ * narrowest. The results are the same: each comes from one pair of operands, and no multiplication
+ * is fused with an addition. */
 void pc_kernels_choose(bool widest);
 
 /* The operation, given by its constant, suits the type, which is predefined and not a pair. */

@@ -42,7 +42,6 @@ void pc_ops_start(void)
         predefined[i].commutes = rules[i].classes != ONE_SIDED;
         pc_object_predefine(&predefined[i].object);
     }
-    pc_kernels_choose(true);
 }
 
 static const struct rule *rule_of(const struct pc_op *op)
