@@ -10,6 +10,7 @@
 
 #include "collective/call.h"
 #include "job/segment.h"
+#include "message/pace.h"
 
 enum {
     PC_BOARD_SLOTS = 16, /* for each rank; a root may be nearly this many rounds ahead */
@@ -28,9 +29,11 @@ struct pc_slot {
 
 struct pc_board {
     int rank, size;
-    bool crowded;     /* agreed on by all ranks */
-    uint64_t round;   /* the one that this rank is in, from 1 */
-    uint64_t reached; /* all ranks have posted for this one */
+    bool crowded;        /* agreed on by all ranks */
+    uint64_t round;      /* the one that this rank is in, from 1 */
+    uint64_t reached;    /* all ranks have posted for this one */
+    struct pc_pace pace; /* rank 0's: of long reductions, through the caches or past them */
+    bool bypasses_caches;
     struct pc_slot *slots;
     char *trays;
     struct pc_board_head *head;

@@ -2,6 +2,7 @@
 #include "collective/blocks.h"
 #include "collective/board.h"
 #include "collective/board_calls.h"
+#include "message/stream.h"
 
 /* A board copies each byte twice. Above this, a message's single copy wins, unless the copy onto
  * the board has several readers or waiting for a core costs more than copying. */
@@ -39,7 +40,7 @@ static int post_bcast(const struct pc_call *call, const struct pc_data *data)
         return pc_board_decline(call, bytes, 0, 0);
     do {
         int64_t length = pc_min(bytes - done, PC_TRAY_BYTES);
-        pc_data_pack(data, done, pc_board_next_round(call->board, length), length);
+        pc_stream_read(data, done, pc_board_next_round(call->board, length), length);
         pc_board_post(call, bytes);
         done += length;
     } while (done < bytes);
@@ -63,8 +64,7 @@ static int follow_bcast(const struct pc_call *call, const struct pc_data *data)
         if (!suits_all_readers(board, bytes))
             return PC_BY_SCHEDULE;
         int64_t length = pc_min(bytes - done, PC_TRAY_BYTES);
-        pc_data_unpack(data, done, pc_board_payload(board, call->root, length),
-                       pc_min(length, room - done));
+        pc_stream_write(data, done, pc_board_payload(board, call->root, length), length);
         done += length;
     } while (done < bytes);
     return error;
@@ -99,8 +99,8 @@ static void collect(const struct pc_board *board, const struct pc_data *receive,
     for (int rank = 0; rank < board->size; rank++) {
         struct pc_data block = block_of(receive, rank);
         if (rank != board->rank)
-            pc_data_unpack(&block, done, pc_board_payload(board, rank, payload_length) + at,
-                           length);
+            pc_stream_write(&block, done, pc_board_payload(board, rank, payload_length) + at,
+                            length);
     }
 }
 
@@ -111,7 +111,7 @@ static void deal(struct pc_board *board, const struct pc_data *send, int64_t don
     for (int rank = 0; rank < board->size; rank++) {
         struct pc_data block = block_of(send, rank);
         if (rank != board->rank)
-            pc_data_pack(&block, done, payload + rank * length, length);
+            pc_stream_read(&block, done, payload + rank * length, length);
     }
 }
 
@@ -124,7 +124,7 @@ int pc_board_gather(const struct pc_call *call, const struct pc_data *send,
     if (!suits_one_reader(board, bytes))
         return pc_board_decline(call, bytes, 0, is_root ? board->size : 0);
     if (!is_root) {
-        pc_data_pack(send, 0, pc_board_next_round(board, bytes), bytes);
+        pc_stream_read(send, 0, pc_board_next_round(board, bytes), bytes);
         pc_board_post(call, bytes);
         return 0;
     }
@@ -158,7 +158,7 @@ int pc_board_scatter(const struct pc_call *call, const struct pc_data *send,
     int error = pc_board_hear(call, bytes, root, root + 1);
     const char *payload = pc_board_payload(board, root, bytes * board->size);
     if (!error)
-        pc_data_unpack(receive, 0, payload + board->rank * bytes, bytes);
+        pc_stream_write(receive, 0, payload + board->rank * bytes, bytes);
     return error;
 }
 
@@ -184,7 +184,7 @@ int pc_board_allgather(const struct pc_call *call, const struct pc_data *send,
         return pc_board_decline(call, bytes, 0, board->size);
     do {
         int64_t length = pc_min(bytes - done, PC_TRAY_BYTES);
-        pc_data_pack(send ? send : &own, done, pc_board_next_round(board, length), length);
+        pc_stream_read(send ? send : &own, done, pc_board_next_round(board, length), length);
         pc_board_post(call, bytes);
         if (send && !done)
             pc_data_copy(&own, send, bytes);

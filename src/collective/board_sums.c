@@ -1,15 +1,23 @@
 /* The board's reductions. Shares are combined straight out of the board, in the tree's order. */
+#include "base/clock.h"
 #include "base/error.h"
 #include "collective/blocks.h"
 #include "collective/board.h"
 #include "collective/board_calls.h"
 #include "collective/scratch.h"
 #include "collective/tree.h"
+#include "message/stream.h"
 
-#include <string.h>
+#if defined(__x86_64__)
+#include <emmintrin.h>
+#endif
 
-/* Up to so many bytes from all ranks together, each rank, or the root, sums them all by itself. */
-enum { MOST_FOR_ONE_ROUND = 32 << 10, MOST_FOR_ONE_ROOT = 256 << 10 };
+/* Up to so many bytes, each rank sums all the shares by itself; or the root does. */
+enum {
+    MOST_FOR_ONE_ROUND = 8 << 10,
+    MOST_FROM_ALL_FOR_ONE_ROUND = 64 << 10,
+    MOST_FROM_ALL_FOR_ONE_ROOT = 256 << 10,
+};
 
 struct sum {
     const struct pc_board *board;
@@ -18,16 +26,22 @@ struct sum {
     struct pc_data spaces; /* for one partial sum on each level of the tree */
     struct pc_scratch *scratch;
 
-    /* For each piece: where the shares are in the payloads, and this rank's if it is elsewhere. */
+    /* For each piece: where the shares are in the payloads, and this rank's in its input. */
     int64_t payload_length, at;
     const void *own;
 };
 
-/* Pieces have at most `count` items. A user's function never sees shared memory. */
+/* A user's function never sees shared memory. */
+static bool works_on_board(const struct pc_op *op, const struct pc_type *type)
+{
+    return !op->function && type->contiguous && !type->true_lb;
+}
+
+/* For sums of at most `count` items. */
 static int prepare(struct sum *sum, const struct pc_board *board, struct pc_op *op,
                    struct pc_type *type, int64_t count)
 {
-    *sum = (struct sum){board, op, .on_board = !op->function && type->contiguous && !type->true_lb};
+    *sum = (struct sum){board, op, .on_board = works_on_board(op, type)};
     if (sum->on_board && board->size == 2)
         return 0;
     int levels = 32 - __builtin_clz((unsigned)board->size - 1);
@@ -37,10 +51,11 @@ static int prepare(struct sum *sum, const struct pc_board *board, struct pc_op *
     return 0;
 }
 
-/* Returns where a rank's share is, which may be `space`. */
+/* Returns where a rank's share is, which may be `space`. Even in place, a share that is read where
+ * it lies is used before the result overwrites it: no single rank is left of a larger node. */
 static inline const void *share_of(const struct sum *sum, int rank, const struct pc_data *space)
 {
-    if (rank == sum->board->rank && sum->own)
+    if (rank == sum->board->rank && sum->on_board)
         return sum->own;
     const char *packed = pc_board_payload(sum->board, rank, sum->payload_length) + sum->at;
     if (sum->on_board)
@@ -68,109 +83,189 @@ static void sum_node(const struct sum *sum, int first, int end, const struct pc_
     pc_op_apply(sum->op, left, right, out->base, out->count, out->type);
 }
 
-int pc_board_reduce(const struct pc_call *call, const struct pc_data *input,
-                    const struct pc_data *receive, struct pc_op *op)
+/* Sums the whole of what the ranks post in this round. */
+static inline int sum_all(const struct pc_call *call, const struct pc_data *input,
+                          const struct pc_data *receive, struct pc_op *op)
 {
-    struct pc_board *board = call->board;
-    bool is_root = call->root == board->rank, in_place = is_root && input->base == receive->base;
-    int64_t bytes = pc_data_size(input);
-    if (bytes > PC_TRAY_BYTES || bytes * board->size > MOST_FOR_ONE_ROOT)
-        return pc_board_decline(call, bytes, 0, is_root ? board->size : 0);
-    int64_t length = is_root && !in_place ? 0 : bytes;
-    pc_data_pack(input, 0, pc_board_next_round(board, length), length);
-    pc_board_post(call, bytes);
-    if (!is_root)
-        return 0;
     struct sum sum;
-    int error = pc_board_hear(call, bytes, 0, board->size);
-    if (error || !bytes || (error = prepare(&sum, board, op, input->type, input->count)))
+    int64_t bytes = pc_data_size(input);
+    int error = pc_board_hear(call, bytes, 0, call->board->size);
+    if (!error && bytes)
+        error = prepare(&sum, call->board, op, input->type, input->count);
+    if (error || !bytes)
         return error;
     sum.payload_length = bytes;
-    sum.own = in_place ? NULL : input->base;
-    sum_node(&sum, 0, board->size, receive, 0);
+    sum.own = input->base;
+    sum_node(&sum, 0, call->board->size, receive, 0);
     pc_scratch_give_back(sum.scratch);
     return 0;
 }
 
-/* Posts a piece of the input, and waits for everybody's. */
-static int pool(const struct pc_call *call, struct sum *sum, const struct pc_data *piece,
-                int64_t bytes)
-{
-    sum->payload_length = pc_data_size(piece);
-    pc_data_pack(piece, 0, pc_board_next_round(call->board, sum->payload_length),
-                 sum->payload_length);
-    pc_board_post(call, bytes);
-    return pc_board_hear(call, bytes, 0, call->board->size);
-}
-
-/* The same for a reduction that is cut up between items, which must then be alike on all ranks.
- * Their size goes in the slot, which is free because the piece is in a tray. */
-static int pool_items(const struct pc_call *call, struct sum *sum, const struct pc_data *piece,
-                      int64_t bytes)
+int pc_board_reduce(const struct pc_call *call, const struct pc_data *input,
+                    const struct pc_data *receive, struct pc_op *op)
 {
     struct pc_board *board = call->board;
-    int64_t item = piece->type->size, theirs;
-    sum->payload_length = PC_TRAY_BYTES;
-    pc_data_pack(piece, 0, pc_board_next_round(board, PC_TRAY_BYTES), pc_data_size(piece));
-    memcpy(pc_board_payload(board, board->rank, sizeof item), &item, sizeof item);
+    bool is_root = call->root == board->rank;
+    int64_t bytes = pc_data_size(input);
+    if (bytes > PC_TRAY_BYTES || bytes * board->size > MOST_FROM_ALL_FOR_ONE_ROOT)
+        return pc_board_decline(call, bytes, 0, is_root ? board->size : 0);
+    int64_t length = is_root && works_on_board(op, input->type) ? 0 : bytes;
+    pc_stream_read(input, 0, pc_board_next_round(board, length), length);
     pc_board_post(call, bytes);
-    int error = pc_board_hear(call, bytes, 0, board->size);
-    for (int rank = 0; rank < board->size && !error; rank++) {
-        memcpy(&theirs, pc_board_payload(board, rank, sizeof theirs), sizeof theirs);
-        if (theirs != item)
-            error = pc_fail(PC_ERR_TYPE,
-                            "the datatype has %lld bytes on rank %d of the communicator, and %lld "
-                            "on rank %d. All ranks must pass the same count and datatype.",
-                            (long long)item, board->rank, (long long)theirs, rank);
-    }
-    return error;
+    return is_root ? sum_all(call, input, receive, op) : 0;
 }
 
-/* Each rank sums a part of the pooled piece, and a second round passes the parts around. */
-static int sum_in_parts(const struct pc_call *call, struct sum *sum, const struct pc_data *out,
-                        int64_t bytes)
+/* Between cores that share no cache, a copy by way of memory is the faster one. */
+static void pack_past_caches(const struct pc_data *data, char *tray)
+{
+    int64_t bytes = pc_data_size(data), done = 0;
+#if defined(__x86_64__)
+    if (pc_data_is_run(data) && (uintptr_t)tray % sizeof(__m128i) == 0) {
+        const char *from = pc_data_start(data);
+        for (; done + (int64_t)sizeof(__m128i) <= bytes; done += sizeof(__m128i))
+            _mm_stream_si128((void *)(tray + done), _mm_loadu_si128((const void *)(from + done)));
+        _mm_sfence(); /* the mark's release does not order these stores */
+    }
+#endif
+    pc_stream_read(data, done, tray + done, bytes - done);
+}
+
+static void pack_into_tray(const struct pc_board *board, const struct pc_data *data, char *tray)
+{
+    if (board->bypasses_caches)
+        pack_past_caches(data, tray);
+    else
+        pc_stream_read(data, 0, tray, pc_data_size(data));
+}
+
+/* Beside the mark, while a piece is in the tray. */
+struct piece_note {
+    int64_t item_bytes;   /* pieces are cut between items, which must be alike on all ranks */
+    bool bypasses_caches; /* all follow rank 0 */
+};
+
+static struct piece_note note_of(const struct pc_board *board, int rank)
+{
+    struct piece_note note;
+    memcpy(&note, pc_board_payload(board, rank, sizeof note), sizeof note);
+    return note;
+}
+
+/* Posts the piece that is in the tray, and waits for everybody's. */
+static int pool(const struct pc_call *call, const struct pc_data *input)
+{
+    struct pc_board *board = call->board;
+    struct piece_note note = {input->type->size, board->bypasses_caches};
+    memcpy(pc_board_payload(board, board->rank, sizeof note), &note, sizeof note);
+    pc_board_post(call, pc_data_size(input));
+    int error = pc_board_hear(call, pc_data_size(input), 0, board->size);
+    if (error)
+        return error;
+    for (int rank = 0; rank < board->size; rank++)
+        if (note_of(board, rank).item_bytes != note.item_bytes)
+            return pc_fail(PC_ERR_TYPE,
+                           "the datatype has %lld bytes on rank %d of the communicator, and %lld "
+                           "on rank %d. All ranks must pass the same count and datatype.",
+                           (long long)note.item_bytes, board->rank,
+                           (long long)note_of(board, rank).item_bytes, rank);
+    board->bypasses_caches = note_of(board, 0).bypasses_caches;
+    return 0;
+}
+
+/* Starts a round with a piece in the tray, less the part that only this rank would read. */
+static void lay_out(struct pc_board *board, struct sum *sum, const struct pc_data *piece)
+{
+    char *tray = pc_board_next_round(board, PC_TRAY_BYTES);
+    struct pc_blocks parts = pc_blocks_dividing(piece, board->size);
+    struct pc_data own = pc_block(&parts, board->rank);
+    int64_t first = board->rank * parts.count + pc_min(board->rank, parts.longer);
+    int64_t resume = first + (sum->on_board ? own.count : 0);
+    struct pc_data before = pc_items(piece, 0, first);
+    struct pc_data after = pc_items(piece, resume, piece->count - resume);
+    pack_into_tray(board, &before, tray);
+    pack_into_tray(board, &after, tray + resume * piece->type->size);
+    sum->payload_length = PC_TRAY_BYTES;
+    sum->at = pc_data_size(&before);
+    sum->own = own.base;
+}
+
+/* Each rank sums its part of the pooled piece, and a second round passes the parts around. */
+static int sum_in_parts(const struct pc_call *call, const struct sum *sum,
+                        const struct pc_data *out, int64_t bytes)
 {
     struct pc_board *board = call->board;
     struct pc_blocks parts = pc_blocks_dividing(out, board->size);
     struct pc_data part = pc_block(&parts, board->rank);
-    sum->at = (board->rank * parts.count + pc_min(board->rank, parts.longer)) * out->type->size;
     if (part.count)
         sum_node(sum, 0, board->size, &part, 0);
-    pc_data_pack(&part, 0, pc_board_next_round(board, PC_TRAY_BYTES), pc_data_size(&part));
+    pack_into_tray(board, &part, pc_board_next_round(board, PC_TRAY_BYTES));
     pc_board_post(call, bytes);
     int error = pc_board_hear(call, bytes, 0, board->size);
     for (int rank = 0; rank < board->size && !error; rank++) {
         part = pc_block(&parts, rank);
         if (rank != board->rank)
-            pc_data_unpack(&part, 0, pc_board_payload(board, rank, PC_TRAY_BYTES),
-                           pc_data_size(&part));
+            pc_stream_write(&part, 0, pc_board_payload(board, rank, PC_TRAY_BYTES),
+                            pc_data_size(&part));
     }
     return error;
 }
 
-static int allreduce_in_pieces(const struct pc_call *call, const struct pc_data *input,
-                               const struct pc_data *receive, struct pc_op *op)
+/* Sums the items from `first` to `end`, a tray at a time. `start`, unless it is NULL, gets the time
+ * at which all ranks had arrived. */
+static int sum_stretch(const struct pc_call *call, struct sum *sum, const struct pc_data *input,
+                       const struct pc_data *receive, int64_t first, int64_t end, int64_t *start)
+{
+    int64_t most = PC_TRAY_BYTES / input->type->size;
+    int error = 0;
+    for (int64_t done = first; done < end && !error; done += most) {
+        struct pc_data piece = pc_items(input, done, pc_min(end - done, most));
+        struct pc_data out = pc_items(receive, done, piece.count);
+        lay_out(call->board, sum, &piece);
+        error = pool(call, input);
+        if (start && done == first)
+            *start = pc_nanoseconds();
+        if (!error)
+            error = sum_in_parts(call, sum, &out, pc_data_size(input));
+    }
+    return error;
+}
+
+/* The pace's two ways stand for a copy past the caches, and one through them. */
+static int sum_at_best_pace(const struct pc_call *call, struct sum *sum,
+                            const struct pc_data *input, const struct pc_data *receive)
 {
     struct pc_board *board = call->board;
-    int64_t bytes = pc_data_size(input), most = PC_TRAY_BYTES / input->type->size;
+    int64_t stretch = PC_TRAY_BYTES / input->type->size * PC_BOARD_TRAYS, start = 0;
+    int error = 0;
+    for (int64_t first = 0; first < input->count && !error; first += stretch) {
+        int64_t end = pc_min(first + stretch, input->count);
+        int64_t bytes = (end - first) * input->type->size;
+        enum pc_way way = pc_pace_choose(&board->pace, bytes);
+        board->bypasses_caches = way == PC_WAY_SINGLE_COPY;
+        error = sum_stretch(call, sum, input, receive, first, end, &start);
+        pc_pace_record(&board->pace, way, bytes, start, pc_nanoseconds());
+    }
+    return error;
+}
+
+static int long_allreduce(const struct pc_call *call, const struct pc_data *input,
+                          const struct pc_data *receive, struct pc_op *op)
+{
+    struct pc_board *board = call->board;
+    int64_t most = pc_min(PC_TRAY_BYTES / input->type->size, input->count);
     if (!most) {
-        /* One item exceeds a tray. The empty round still compares the ranks' items. */
-        struct pc_data none = pc_items(input, 0, 0);
-        int error = pool_items(call, &(struct sum){0}, &none, bytes);
+        pc_board_next_round(board, 0);
+        int error = pool(call, input);
         return error ? error : PC_BY_SCHEDULE;
     }
-    bool in_parts = board->size > 2;
     struct sum sum;
-    int error = prepare(&sum, board, op, input->type, in_parts ? most / board->size + 1 : most);
-    for (int64_t done = 0; done < input->count && !error; done += most) {
-        struct pc_data piece = pc_items(input, done, pc_min(input->count - done, most));
-        struct pc_data out = pc_items(receive, done, piece.count);
-        error = pool_items(call, &sum, &piece, bytes);
-        if (!error && in_parts)
-            error = sum_in_parts(call, &sum, &out, bytes);
-        else if (!error)
-            sum_node(&sum, 0, board->size, &out, 0);
-    }
+    int error = prepare(&sum, board, op, input->type, most / board->size + 1);
+    if (error)
+        return error;
+    if (board->rank == 0 && !board->crowded)
+        error = sum_at_best_pace(call, &sum, input, receive);
+    else
+        error = sum_stretch(call, &sum, input, receive, 0, input->count, NULL);
     pc_scratch_give_back(sum.scratch);
     return error;
 }
@@ -180,15 +275,9 @@ int pc_board_allreduce(const struct pc_call *call, const struct pc_data *input,
 {
     struct pc_board *board = call->board;
     int64_t bytes = pc_data_size(input);
-    if (bytes > PC_TRAY_BYTES || bytes * board->size > MOST_FOR_ONE_ROUND)
-        return allreduce_in_pieces(call, input, receive, op);
-    struct sum sum;
-    int error = prepare(&sum, board, op, input->type, input->count);
-    if (!error)
-        error = pool(call, &sum, input, bytes);
-    sum.own = input->base == receive->base ? NULL : input->base;
-    if (!error && bytes)
-        sum_node(&sum, 0, board->size, receive, 0);
-    pc_scratch_give_back(sum.scratch);
-    return error;
+    if (bytes > MOST_FOR_ONE_ROUND || bytes * board->size > MOST_FROM_ALL_FOR_ONE_ROUND)
+        return long_allreduce(call, input, receive, op);
+    pc_stream_read(input, 0, pc_board_next_round(board, bytes), bytes);
+    pc_board_post(call, bytes);
+    return sum_all(call, input, receive, op);
 }

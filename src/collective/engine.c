@@ -21,8 +21,15 @@ static struct pc_hook hook = {PC_LIST_EMPTY(hook.node), run_ready};
 /* After an error the steps go on, so that no other rank is left waiting for this one. */
 static void check(struct pc_schedule *schedule, const struct pc_arrival *arrival)
 {
-    if (pc_unlikely(!pc_arrival_agrees(&schedule->call, arrival)))
-        pc_request_fail(&schedule->request, pc_disagreement(&schedule->call, arrival));
+    if (pc_likely(pc_arrival_agrees(&schedule->call, arrival)))
+        return;
+    /* What a sound rank says is nearer to the cause than another rank's failure. */
+    bool hearsay = arrival->stamp & PC_STAMP_SPOILED;
+    if (schedule->error_is_hearsay && !hearsay)
+        schedule->request.status.error = 0;
+    if (!schedule->request.status.error)
+        schedule->error_is_hearsay = hearsay;
+    pc_request_fail(&schedule->request, pc_disagreement(&schedule->call, arrival));
 }
 
 static void transfer_ended(struct pc_request *transfer)

@@ -7,7 +7,7 @@
 enum {
     MOST_RANKS_FOR_DIRECT = 3,
     LONG_BLOCK = 8 << 10,
-    SEGMENTS_TOGETHER = 1 << 20, /* bytes, from all ranks */
+    SEGMENTS_TOGETHER = 256 << 10, /* bytes, from all ranks */
     SHORTEST_SEGMENT = 16 << 10,
 };
 

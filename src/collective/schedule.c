@@ -24,7 +24,7 @@ struct pc_schedule *pc_schedule_new(const struct pc_call *call, struct pc_op *op
     schedule->op = pc_hold(op);
     schedule->step_count = 0;
     schedule->scratch = NULL;
-    schedule->out_of_memory = false;
+    schedule->out_of_memory = schedule->error_is_hearsay = false;
     pc_list_init(&schedule->ready);
     return schedule;
 }

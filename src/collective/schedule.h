@@ -41,6 +41,7 @@ struct pc_schedule {
 
     size_t next;
     size_t in_flight;
+    bool error_is_hearsay;
     struct pc_list ready;
 };
 

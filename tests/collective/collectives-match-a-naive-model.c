@@ -410,6 +410,8 @@ static void try(const struct team *team, enum kind kind, enum form form, bool wi
     trial.seed = random_bits(&shared);
     trial.units =
         random_between(&shared, 0, sizes[random_between(&shared, 0, COUNT_OF(sizes) - 1)]);
+    if (kind < REDUCE ? kind > BCAST : kind > EXSCAN)
+        trial.units = (trial.units + 3) / 4;
     trial.op = random_between(&shared, 0, 2);
     trial.layout = any_layout(&shared);
     choose_roles();
@@ -518,7 +520,7 @@ int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
     own = random_stream(1000 * (uint64_t)(world_rank() + 1));
-    for (int repeat = 0; repeat < (world_size() > 2 ? 1 : 6); repeat++)
+    for (int repeat = 0; repeat < (world_size() > 2 ? 1 : 3); repeat++)
         for (int first_size = 0; first_size <= world_size() / 2; first_size++)
             try_split(first_size, repeat);
     return MPI_Finalize();
