@@ -114,6 +114,7 @@ int pc_attribute_set(struct pc_entity *entity, struct pc_keyval *key,
                      struct pc_attribute_value value)
 {
     int error = 0;
+    pc_hold(entity);
     pc_hold(key);
     /* Another thread may set it again while the callback runs. */
     while (!error && find(entity, key))
@@ -121,6 +122,7 @@ int pc_attribute_set(struct pc_entity *entity, struct pc_keyval *key,
     if (!error)
         add(entity, key, value);
     pc_release(key);
+    pc_release(entity);
     return error;
 }
 
@@ -134,7 +136,12 @@ struct pc_attribute_value *pc_attribute_get(const struct pc_entity *entity,
 int pc_attribute_delete(struct pc_entity *entity, struct pc_keyval *key)
 {
     struct attribute *attribute = find(entity, key);
-    return attribute ? erase(entity, attribute) : 0;
+    if (!attribute)
+        return 0;
+    pc_hold(entity); /* the callback may free it */
+    int error = erase(entity, attribute);
+    pc_release(entity);
+    return error;
 }
 
 static int copy_one(struct pc_entity *from, struct pc_entity *to, struct pc_keyval *key)

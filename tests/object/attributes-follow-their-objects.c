@@ -154,6 +154,24 @@ static void callbacks_may_change_the_attributes(void)
     MPI_Comm_free_keyval(&other_key);
 }
 
+static int free_the_owner(MPI_Comm comm, int key, void *value, void *extra)
+{
+    (void)key;
+    CHECK_EQ(MPI_Comm_free(&comm), MPI_SUCCESS);
+    return note(value, extra);
+}
+
+static void callback_may_free_its_object(void)
+{
+    int key = new_key(MPI_COMM_NULL_COPY_FN, free_the_owner);
+    MPI_Comm comm = new_comm();
+    MPI_Comm_set_attr(comm, key, letter('a'));
+    CHECK_EQ(MPI_Comm_delete_attr(comm, key), MPI_SUCCESS);
+    check_deleted("a");
+    CHECK_ERROR(MPI_Barrier(comm), MPI_ERR_COMM, "stale");
+    MPI_Comm_free_keyval(&key);
+}
+
 static void many_keys_fit_one_object(void)
 {
     enum { MANY = 50000 };
@@ -315,6 +333,7 @@ int main(void)
     freed_key_lasts_as_long_as_its_attributes();
     failed_callback_loses_nothing();
     callbacks_may_change_the_attributes();
+    callback_may_free_its_object();
     many_keys_fit_one_object();
     deprecated_names_do_the_same();
     datatypes_have_attributes();
