@@ -18,7 +18,8 @@ function(parcell_add_test name folder)
   cmake_parse_arguments(PARSE_ARGV 2 test "" "" "COMMAND;ENV;LABELS")
   add_test(NAME ${name} COMMAND ${PROJECT_SOURCE_DIR}/tests/support/in-empty-folder ${test_COMMAND})
   list(APPEND test_ENV BUILD=${PROJECT_BINARY_DIR} SOURCE=${PROJECT_SOURCE_DIR}
-       HELPERS=${PROJECT_BINARY_DIR}/tests/${folder} SANITIZE=${PARCELL_SANITIZE})
+       HELPERS=${PROJECT_BINARY_DIR}/tests/${folder} SANITIZE=${PARCELL_SANITIZE}
+       PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support)
   set_tests_properties(${name} PROPERTIES TIMEOUT 180 SKIP_RETURN_CODE 77
                        ENVIRONMENT "${test_ENV}" LABELS "${test_LABELS}")
   if("alone" IN_LIST test_LABELS)

@@ -33,52 +33,62 @@ static int64_t quota_in(const char *folder, bool unified)
 {
     char text[64];
     if (!read_in(folder, unified ? "cpu.max" : "cpu.cfs_quota_us", text))
-        return INT_MAX;
+        return INT64_MAX;
     char *rest;
     int64_t quota = strtoll(text, &rest, 10);
     if (quota <= 0 || (!unified && !read_in(folder, "cpu.cfs_period_us", text)))
-        return INT_MAX;
+        return INT64_MAX;
     int64_t period = strtoll(unified ? rest : text, NULL, 10);
-    return period > 0 ? (quota - 1) / period + 1 : INT_MAX;
+    return period > 0 ? (quota - 1) / period + 1 : INT64_MAX;
 }
 
-/* Any ancestor's quota binds. In a container the mount is the group itself, and the folders that
- * the path names below it do not exist. */
-static int64_t least_quota(const char *mount, const char *group, bool unified)
+/* In a container the top is the group itself, and the folders that the path names below it do
+ * not exist. */
+static int64_t least_above(const char *top, const char *group, bool unified,
+                           pc_cgroup_measure *measure)
 {
     char folder[LONGEST_FOLDER];
     int length = (int)strcspn(group, "\n");
-    size_t top = strlen(mount) + (unified ? 0 : strlen("/cpu"));
-    snprintf(folder, sizeof folder, "%s%s%.*s", mount, unified ? "" : "/cpu",
-             length > 1 ? length : 0, group);
-    int64_t least = quota_in(folder, unified);
-    for (char *slash; (slash = strrchr(folder, '/')) && slash >= folder + top;) {
+    if (snprintf(folder, sizeof folder, "%s%.*s", top, length > 1 ? length : 0, group) < 0)
+        return INT64_MAX;
+    int64_t least = measure(folder, unified);
+    for (char *slash; (slash = strrchr(folder, '/')) && slash >= folder + strlen(top);) {
         *slash = '\0';
-        least = pc_min(least, quota_in(folder, unified));
+        least = pc_min(least, measure(folder, unified));
     }
     return least;
 }
 
-static bool lists_cpu(const char *controllers)
+static bool lists(const char *list, const char *controller)
 {
-    for (size_t length; *controllers != ':'; controllers += length + (controllers[length] == ',')) {
-        length = strcspn(controllers, ",:");
-        if (length == 3 && strncmp(controllers, "cpu", 3) == 0)
+    for (size_t length; *list != ':'; list += length + (list[length] == ',')) {
+        length = strcspn(list, ",:");
+        if (length == strlen(controller) && strncmp(list, controller, length) == 0)
             return true;
     }
     return false;
 }
 
 /* Each line is "NUMBER:CONTROLLERS:PATH"; version 2 has no controllers. */
-int pc_cgroup_cores(const char *membership, const char *mount)
+int64_t pc_cgroup_least(const char *membership, const char *mount, const char *controller,
+                        pc_cgroup_measure *measure)
 {
-    int64_t least = INT_MAX;
+    int64_t least = INT64_MAX;
+    char own_mount[LONGEST_FOLDER];
+    snprintf(own_mount, sizeof own_mount, "%s/%s", mount, controller);
     for (const char *line = membership; line && *line; line = strchr(line + 1, '\n')) {
         const char *first = strchr(line, ':'), *second = first ? strchr(first + 1, ':') : NULL;
-        if (second && (second == first + 1 || lists_cpu(first + 1)))
-            least = pc_min(least, least_quota(mount, second + 1, second == first + 1));
+        bool unified = second && second == first + 1;
+        if (unified || (second && lists(first + 1, controller)))
+            least = pc_min(least,
+                           least_above(unified ? mount : own_mount, second + 1, unified, measure));
     }
-    return (int)least;
+    return least;
+}
+
+int pc_cgroup_cores(const char *membership, const char *mount)
+{
+    return (int)pc_min(pc_cgroup_least(membership, mount, "cpu", quota_in), INT_MAX);
 }
 
 int pc_usable_cores(void)

@@ -10,5 +10,12 @@ int pc_usable_cores(void);
  * and `mount` the folder where the hierarchies are. */
 int pc_cgroup_cores(const char *membership, const char *mount);
 
+/* Reads one limit in one group's folder; INT64_MAX if there is none. `unified` means version 2. */
+typedef int64_t pc_cgroup_measure(const char *folder, bool unified);
+
+/* The least that it measures in this process's groups and their ancestors, all of which bind. */
+int64_t pc_cgroup_least(const char *membership, const char *mount, const char *controller,
+                        pc_cgroup_measure *measure);
+
 /* Reads the start of one of the kernel's small files as a string. False if it is absent. */
 bool pc_read_kernel_file(const char *path, char *text, size_t room);

@@ -5,11 +5,13 @@
  */
 #pragma once
 
+#include "base/list.h"
 #include "job/segment.h"
 
 struct pc_job {
     struct pc_segment segment;
     int first_process; /* the number of its rank 0 */
+    struct pc_list node;
 };
 
 /* A process's name as it travels between processes. */
@@ -55,3 +57,12 @@ struct pc_process_name pc_process_name(int process);
 /* Gives a process its number, attaching its job's segment first if that is new here.
  * Returns an MPI error class. */
 int pc_process_find(struct pc_process_name name, int *process);
+
+/* The jobs that have been attached, and not detached since. */
+PC_GLOBAL struct pc_list pc_other_jobs;
+
+/* Whether its launcher has seen all its processes end. */
+bool pc_job_has_ended(const struct pc_job *job);
+
+/* Lets go of the segment of a job that has ended. Its processes keep their numbers and names. */
+void pc_job_detach(struct pc_job *job);

@@ -6,6 +6,11 @@
 #include "job/link.h"
 #include "parcell/constants.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
+struct pc_list pc_other_jobs = PC_LIST_EMPTY(pc_other_jobs);
+
 static struct pc_job **jobs; /* in the order of their numbers */
 static int job_count, process_count;
 static struct pc_map jobs_by_id;
@@ -13,7 +18,7 @@ static struct pc_map jobs_by_id;
 struct pc_job *pc_peers_add(struct pc_segment segment)
 {
     struct pc_job *job = pc_alloc(sizeof *job);
-    *job = (struct pc_job){segment, process_count};
+    *job = (struct pc_job){.segment = segment, .first_process = process_count};
     jobs = pc_resize(jobs, (size_t)job_count + 1, sizeof *jobs);
     jobs[job_count++] = job;
     process_count += segment.header->size;
@@ -58,7 +63,9 @@ static struct pc_job *attach(uint64_t job_id)
     if (!pc_link_ask(job_id, &note) || !pc_segment_open(&segment, note.files[0]))
         return pc_fail(NULL, "cannot reach job %016llx, which may have ended: %s",
                        (unsigned long long)job_id, pc_failure());
-    return pc_peers_add(segment);
+    struct pc_job *job = pc_peers_add(segment);
+    pc_list_append(&pc_other_jobs, &job->node);
+    return job;
 }
 
 int pc_process_find(struct pc_process_name name, int *process)
@@ -71,4 +78,31 @@ int pc_process_find(struct pc_process_name name, int *process)
                        (unsigned long long)name.job_id, (long long)name.rank);
     *process = job->first_process + (int)name.rank;
     return 0;
+}
+
+/* The launcher empties a seat when its process has ended. Only a seat never taken has no pid. */
+bool pc_job_has_ended(const struct pc_job *job)
+{
+    struct pc_segment_header *header = job->segment.header;
+    for (struct pc_seat *seat = header->seats; seat < header->seats + header->size; seat++)
+        if (atomic_load(&seat->state) != PC_SEAT_EMPTY || !seat->pid)
+            return false;
+    return true;
+}
+
+/* Private memory takes the header's place, so that pointers to the seats stay good. */
+void pc_job_detach(struct pc_job *job)
+{
+    struct pc_segment_header *header = job->segment.header;
+    uint64_t id = header->job_id;
+    int size = header->size;
+    size_t bytes = (size_t)((char *)&header->seats[size] - (char *)header);
+    if (mmap(header, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
+             0) == MAP_FAILED)
+        pc_die("cannot let go of an ended job's memory: %m.");
+    header->job_id = id;
+    header->size = size;
+    close(job->segment.fd);
+    job->segment.fd = -1;
+    pc_list_remove(&job->node);
 }

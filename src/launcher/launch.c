@@ -128,6 +128,8 @@ static void drop_member(struct rank *rank)
     struct pc_seat *seat = &job->segment.header->seats[rank->number];
     rank->state = atomic_load(&seat->state);
     rank->abort_status = seat->exit_status;
+    if (rank->state == PC_SEAT_FINALIZED) /* which other jobs read as its clean end */
+        atomic_store(&seat->state, PC_SEAT_EMPTY);
     rank->member = 0;
     rank->job = NULL;
     watch_close(&rank->lifeline);

@@ -176,12 +176,12 @@ static bool set_memory_kinds(struct parser *parser, const char *value)
     return true;
 }
 
-static bool skip_pair(struct parser *parser, const char *value)
+static bool ignore_pair(struct parser *parser, const char *value)
 {
     return take_value(parser, &value);
 }
 
-static bool skip(struct parser *parser, const char *value)
+static bool ignore(struct parser *parser, const char *value)
 {
     (void)parser, (void)value;
     return true;
@@ -245,10 +245,10 @@ static const struct option {
     {"--grace ", "SECONDS", set_grace, "From a signal to end until SIGKILL; 5 by default."},
     {"-initial-errhandler ", "NAME", set_errhandler, "Such as mpi_errors_return."},
     {"-memory-alloc-kinds ", "KINDS", set_memory_kinds, "The kinds of memory that buffers are in."},
-    {"-genvall -envall --oversubscribe --allow-run-as-root -q --quiet ", NULL, skip,
+    {"-genvall -envall --oversubscribe --allow-run-as-root -q --quiet ", NULL, ignore,
      "Accepted; this is how it always is."},
-    {"--mca --gmca --prtemca --pmixmca ", "KEY VALUE", skip_pair, "Accepted and ignored."},
-    {"-launcher -bootstrap -iface ", "NAME", skip, "Accepted and ignored."},
+    {"--mca --gmca --prtemca --pmixmca ", "KEY VALUE", ignore_pair, "Accepted and ignored."},
+    {"-launcher -bootstrap -iface ", "NAME", ignore, "Accepted and ignored."},
     {"-h --help ", NULL, want_help, "Show this text."},
     {"-V --version -info ", NULL, want_version, "Show the version."},
 };

@@ -5,7 +5,9 @@
 #include "collective/collective.h"
 #include "comm/bridge.h"
 #include "comm/dup.h"
+#include "comm/dynamic/outsiders.h"
 #include "comm/dynamic/wait.h"
+#include "job/job.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -103,15 +105,32 @@ static int meet(struct pc_comm *comm)
     return pc_barrier(pc_comm_is_inter(comm) ? comm->whole : comm, PC_BLOCKING);
 }
 
-int pc_connection_build(struct pc_comm *comm, int root, int link, int error,
+/* Returns the number of the process at the other end, or -1 if that is gone. */
+static int identify(struct link_bridge *own)
+{
+    struct pc_process_name name = pc_process_name(pc_self.rank), other;
+    int process;
+    bool known = swap(&own->bridge, &name, sizeof name, &other, sizeof other) == 0 &&
+                 pc_process_find(other, &process) == 0;
+    return known ? process : -1;
+}
+
+int pc_connection_build(struct pc_comm *comm, int root, struct pc_connection connection,
                         struct pc_comm **result)
 {
-    struct link_bridge own = {{swap, link < 0 ? error : 0}, link, error};
-    error = pc_intercomm_build(comm, root, &own.bridge, result);
-    if (link >= 0)
+    int link = connection.link;
+    struct link_bridge own = {{swap, link < 0 ? connection.error : 0}, link, connection.error};
+    int error = pc_intercomm_build(comm, root, &own.bridge, result);
+    int other = !error && link >= 0 && !connection.one_launcher ? identify(&own) : -1;
+    if (other >= 0)
+        pc_outsiders_tie(link, other);
+    else if (link >= 0)
         close(link);
+    if (error)
+        return error;
+    pc_outsiders_review(NULL);
     /* Neither job may end before every process of the other has its segment. */
-    if (!error && (error = meet(*result)))
+    if ((error = meet(*result)))
         pc_release(*result);
     return error;
 }
@@ -131,5 +150,8 @@ int pc_comm_disconnect(struct pc_comm *comm)
     if (pc_object_is_predefined(&comm->entity.object))
         return pc_fail(PC_ERR_COMM, "a predefined communicator cannot be disconnected.");
     int error = pc_comm_free(comm);
-    return error ? error : meet(comm);
+    if (error || (error = meet(comm)))
+        return error;
+    pc_outsiders_review(comm);
+    return 0;
 }

@@ -15,9 +15,15 @@ int pc_connection_call(uint64_t key, int64_t deadline);
 /* The second half of pc_connection_call, for a link that is connected already. */
 int pc_connection_confirm(int link, int64_t deadline);
 
-/* Collective over `comm` and the other group. The root passes its link, which this closes; or -1,
- * with pc_failure() set, and then its whole group fails with the class `error`. */
-int pc_connection_build(struct pc_comm *comm, int root, int link, int error,
+/* What a root has to show for its attempt. On other ranks the link is -1. */
+struct pc_connection {
+    int link;          /* or -1, with pc_failure() set, and then the whole group fails */
+    int error;         /* the class of any failure */
+    bool one_launcher; /* runs both jobs, and so ends one if the other fails */
+};
+
+/* Collective over `comm` and the other group. It takes over the link. */
+int pc_connection_build(struct pc_comm *comm, int root, struct pc_connection connection,
                         struct pc_comm **result);
 
 /* Fails unless `comm` is an intracommunicator with this rank in it. */

@@ -84,5 +84,6 @@ int pc_comm_join(int socket, struct pc_comm **result)
     if (listener >= 0)
         close(listener);
     *result = NULL;
-    return link < 0 ? error : pc_connection_build(self, 0, link, PC_ERR_OTHER, result);
+    struct pc_connection connection = {.link = link, .error = PC_ERR_OTHER};
+    return link < 0 ? error : pc_connection_build(self, 0, connection, result);
 }

@@ -121,11 +121,12 @@ static int connect_by(int (*reach)(const char *name, int64_t deadline), const ch
     int error = pc_connection_check(comm, root);
     if (error)
         return error;
-    if (comm->rank != root)
-        return pc_connection_build(comm, root, -1, PC_ERR_PORT, result);
-    if (!read_deadline(info, &deadline))
-        return pc_connection_build(comm, root, -1, PC_ERR_INFO_VALUE, result);
-    return pc_connection_build(comm, root, reach(name, deadline), PC_ERR_PORT, result);
+    struct pc_connection connection = {.link = -1, .error = PC_ERR_PORT};
+    if (comm->rank == root && !read_deadline(info, &deadline))
+        connection.error = PC_ERR_INFO_VALUE;
+    else if (comm->rank == root)
+        connection.link = reach(name, deadline);
+    return pc_connection_build(comm, root, connection, result);
 }
 
 int pc_comm_accept(const char *name, const struct pc_info *info, int root, struct pc_comm *comm,

@@ -12,7 +12,15 @@
 #include <string.h>
 #include <unistd.h>
 
+/* Not held, so that freeing it ends the connection. Its destructor is wrapped to tell us. */
 static struct pc_comm *parent;
+static void (*destroy_comm)(struct pc_object *object);
+
+static void destroy_parent(struct pc_object *object)
+{
+    parent = NULL;
+    destroy_comm(object);
+}
 
 static char *copy_hint(const struct pc_info *info, const char *key)
 {
@@ -130,8 +138,8 @@ int pc_comm_spawn_multiple(int count, char *const *commands, char **const *argvs
     error = share_number(comm, root, asked);
     int link = comm->rank == root && !fault && !error ? start_children(&order) : -1;
     pc_order_free(&order);
-    return error ? error
-                 : pc_connection_build(comm, root, link, fault ? fault : PC_ERR_SPAWN, result);
+    struct pc_connection connection = {link, fault ? fault : PC_ERR_SPAWN, .one_launcher = true};
+    return error ? error : pc_connection_build(comm, root, connection, result);
 }
 
 int pc_comm_spawn(const char *command, char **argv, int maxprocs, struct pc_info *info, int root,
@@ -146,11 +154,14 @@ int pc_parent_connect(void)
     if (!pc_self.parent_port)
         return 0;
     int link = pc_self.rank == 0 ? pc_connection_call(pc_self.parent_port, PC_NO_DEADLINE) : -1;
-    if (pc_connection_build(pc_builtin_comm(PC_COMM_WORLD), 0, link, PC_ERR_OTHER, &parent))
+    struct pc_connection connection = {link, PC_ERR_OTHER, .one_launcher = true};
+    if (pc_connection_build(pc_builtin_comm(PC_COMM_WORLD), 0, connection, &parent))
         return pc_fail(PC_ERR_OTHER, "cannot reach the job that spawned this one: %s",
                        pc_failure());
     parent->entity.name = pc_clone_string("MPI_COMM_PARENT");
-    pc_object_publish(pc_hold(parent));
+    destroy_comm = parent->entity.object.destroy;
+    parent->entity.object.destroy = destroy_parent;
+    pc_object_publish(&parent->entity.object);
     return 0;
 }
 

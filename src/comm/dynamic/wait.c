@@ -5,20 +5,10 @@
 #include "base/lane.h"
 #include "message/progress.h"
 
-#include <errno.h>
 #include <limits.h>
-#include <poll.h>
-#include <pthread.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
-
-/* The wait loop sleeps on the bell, so a thread watches the descriptor and rings. */
-struct lookout {
-    struct pollfd watched;
-    int64_t deadline;
-    atomic_bool done;
-};
 
 static int milliseconds_until(int64_t deadline)
 {
@@ -27,7 +17,7 @@ static int milliseconds_until(int64_t deadline)
 
 static void *look_out(void *argument)
 {
-    struct lookout *lookout = argument;
+    struct pc_lookout *lookout = argument;
     while (poll(&lookout->watched, 1, milliseconds_until(lookout->deadline)) <= 0 &&
            pc_nanoseconds() < lookout->deadline)
         continue;
@@ -38,31 +28,35 @@ static void *look_out(void *argument)
 
 static bool is_done(void *argument)
 {
-    return atomic_load(&((struct lookout *)argument)->done);
+    return atomic_load(&((struct pc_lookout *)argument)->done);
 }
 
-/* The thread must not take the user's signals. Returns an errno. */
-static int start_lookout(pthread_t *thread, struct lookout *lookout)
+bool pc_lookout_start(struct pc_lookout *lookout, int fd, short events, int64_t deadline)
 {
     sigset_t all, before;
+    *lookout = (struct pc_lookout){.watched = {.fd = fd, .events = events}, .deadline = deadline};
+    /* The thread must not take the user's signals. */
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(thread, NULL, look_out, lookout);
+    int error = pthread_create(&lookout->thread, NULL, look_out, lookout);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return error;
+    return !error || pc_fail(false, "cannot start a thread: %s.", strerror(error));
+}
+
+void pc_lookout_finish(struct pc_lookout *lookout)
+{
+    pthread_join(lookout->thread, NULL);
 }
 
 bool pc_wait_for_descriptor(int fd, short events, int64_t deadline)
 {
-    struct lookout lookout = {.watched = {.fd = fd, .events = events}, .deadline = deadline};
-    pthread_t thread;
-    if (poll(&lookout.watched, 1, 0) > 0)
+    struct pc_lookout lookout;
+    if (poll(&(struct pollfd){.fd = fd, .events = events}, 1, 0) > 0)
         return true;
-    int error = start_lookout(&thread, &lookout);
-    if (error)
-        return pc_fail(false, "cannot start a thread: %s.", strerror(error));
+    if (!pc_lookout_start(&lookout, fd, events, deadline))
+        return false;
     pc_wait_until(is_done, &lookout);
-    pthread_join(thread, NULL);
+    pc_lookout_finish(&lookout);
     return lookout.watched.revents || pc_fail(false, "the timeout has passed.");
 }
 

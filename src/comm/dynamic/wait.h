@@ -5,7 +5,24 @@
 
 #include "job/link.h"
 
+#include <poll.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
 #define PC_NO_DEADLINE INT64_MAX
+
+/* The wait loop sleeps on the bell, so a thread watches the descriptor, sets `done` and rings. */
+struct pc_lookout {
+    struct pollfd watched;
+    int64_t deadline;
+    atomic_bool done;
+    pthread_t thread;
+};
+
+bool pc_lookout_start(struct pc_lookout *lookout, int fd, short events, int64_t deadline);
+
+/* For a lookout that is done, or about to be. */
+void pc_lookout_finish(struct pc_lookout *lookout);
 
 /* Until the descriptor has one of poll's `events`, or an error. */
 bool pc_wait_for_descriptor(int fd, short events, int64_t deadline);
