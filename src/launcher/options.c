@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { DEFAULT_GRACE_SECONDS = 5, LONGEST_GRACE_SECONDS = 1000000 };
+enum { DEFAULT_GRACE_SECONDS = 5, MOST_SECONDS = 1000000000 };
 
 /* What the options say of the environment, for all programs or for one. */
 struct variables {
@@ -161,7 +161,12 @@ static bool set_input(struct parser *parser, const char *value)
 
 static bool set_grace(struct parser *parser, const char *value)
 {
-    return pc_parse_number(value, 0, LONGEST_GRACE_SECONDS, &parser->plan->grace_seconds);
+    return pc_parse_number(value, 0, MOST_SECONDS, &parser->plan->grace_seconds);
+}
+
+static bool set_timeout(struct parser *parser, const char *value)
+{
+    return pc_parse_number(value, 0, MOST_SECONDS, &parser->plan->timeout_seconds);
 }
 
 static bool set_errhandler(struct parser *parser, const char *value)
@@ -243,6 +248,7 @@ static const struct option {
     {"-host -hosts -H ", "HOST[:N],...", set_hosts, "Each must be this host."},
     {"-f --hostfile -machinefile ", "FILE", set_host_file, "The same, one to a line."},
     {"--grace ", "SECONDS", set_grace, "From a signal to end until SIGKILL; 5 by default."},
+    {"--timeout ", "SECONDS", set_timeout, "End the job then. MPIEXEC_TIMEOUT does the same."},
     {"-initial-errhandler ", "NAME", set_errhandler, "Such as mpi_errors_return."},
     {"-memory-alloc-kinds ", "KINDS", set_memory_kinds, "The kinds of memory that buffers are in."},
     {"-genvall -envall --oversubscribe --allow-run-as-root -q --quiet ", NULL, ignore,
@@ -337,27 +343,39 @@ static bool complete(struct parser *parser, struct pc_program *program,
     return pc_order_set_ranks(&plan->order, program, ranks ? ranks : 1);
 }
 
+static bool read_programs(struct parser *parser)
+{
+    struct pc_order *order = &parser->plan->order;
+    struct variables *locals = NULL;
+    bool good;
+    do {
+        parser->local = (struct variables){0};
+        good = read_program(parser);
+        locals = pc_resize(locals, (size_t)order->count, sizeof *locals);
+        locals[order->count - 1] = parser->local;
+    } while (good && *parser->next++);
+    for (int i = 0; i < order->count; i++) {
+        good = good && complete(parser, &order->programs[i], &locals[i]);
+        pc_words_free(&locals[i].set);
+    }
+    free(locals);
+    pc_words_free(&parser->global.set);
+    return good;
+}
+
 enum wish plan_from_command_line(struct plan *plan, char *const *words)
 {
     *plan = (struct plan){.grace_seconds = DEFAULT_GRACE_SECONDS};
     struct parser parser = {.plan = plan, .next = words};
-    struct variables *locals = NULL;
-    bool good;
-    do {
-        parser.local = (struct variables){0};
-        good = read_program(&parser);
-        locals = pc_resize(locals, (size_t)plan->order.count, sizeof *locals);
-        locals[plan->order.count - 1] = parser.local;
-    } while (good && *parser.next++);
-    for (int i = 0; i < plan->order.count; i++) {
-        good = good && complete(&parser, &plan->order.programs[i], &locals[i]);
-        pc_words_free(&locals[i].set);
-    }
-    free(locals);
-    pc_words_free(&parser.global.set);
-    if (good && plan->input_rank >= plan->order.size)
+    const char *timeout = getenv("MPIEXEC_TIMEOUT");
+    /* To Hydra, a negative one is none. */
+    if (timeout && *timeout && *timeout != '-' && !set_timeout(&parser, timeout))
+        return pc_fail(WISH_UNCLEAR, "MPIEXEC_TIMEOUT: %s", pc_failure());
+    if (!read_programs(&parser))
+        return parser.wish == WISH_RUN ? WISH_UNCLEAR : parser.wish;
+    if (plan->input_rank >= plan->order.size)
         return pc_fail(WISH_UNCLEAR, "--stdin: the job has no rank %d.", plan->input_rank);
-    return good || parser.wish != WISH_RUN ? parser.wish : WISH_UNCLEAR;
+    return WISH_RUN;
 }
 
 void plan_free(struct plan *plan)

@@ -11,7 +11,8 @@ enum { INPUT_TO_NONE = -1 };
 struct plan {
     struct pc_order order;
     int input_rank;
-    int grace_seconds; /* between a signal to end and SIGKILL */
+    int grace_seconds;   /* between a signal to end and SIGKILL */
+    int timeout_seconds; /* for the whole run; 0 for none */
     enum label_style labels;
     char *file_patterns[2]; /* for standard output and error, or NULL */
     struct placement placement;

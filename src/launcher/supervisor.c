@@ -26,6 +26,8 @@
 /* Sooner than this, a second SIGINT is the same one, sent to the process group too. */
 #define ECHO_TIME (100 * MILLISECONDS)
 
+enum { STATUS_TIMED_OUT = 124 };
+
 static int64_t grace;
 static bool has_children = true;
 
@@ -123,12 +125,23 @@ static void kill_descendants(void)
     }
 }
 
-static void run_ranks(void)
+static void await_ranks(int timeout_seconds)
 {
-    while (!pc_list_is_empty(&launches) && step(verdict_deadline()))
+    int64_t timeout = timeout_seconds ? pc_nanoseconds() + timeout_seconds * SECONDS : NEVER;
+    while (!pc_list_is_empty(&launches) && step(pc_min(timeout, verdict_deadline())))
         continue;
-    if (!pc_list_is_empty(&launches))
+    if (pc_list_is_empty(&launches))
+        return;
+    pc_describe_failure("the job was still running at its timeout of %d s.", timeout_seconds);
+    if (verdict_signal())
         verdict_end(128 + verdict_signal(), NULL);
+    else
+        verdict_end(STATUS_TIMED_OUT, pc_failure());
+}
+
+static void run_ranks(int timeout_seconds)
+{
+    await_ranks(timeout_seconds);
     if (has_children && pc_list_is_empty(&launches))
         reap();
     int64_t patience = pc_nanoseconds() + STRAGGLER_TIME;
@@ -162,7 +175,7 @@ int supervise(const struct plan *plan, pid_t parent)
     start();
     services_start(plan);
     launch_start(plan, NULL);
-    run_ranks();
+    run_ranks(plan->timeout_seconds);
     return finish();
 }
 
@@ -179,6 +192,6 @@ int supervise_adopted(void)
         pc_die(PC_ADOPT_FLAG " is for the library's own use.");
     request->peer = peer.pid;
     launch_adopt(request);
-    run_ranks();
+    run_ranks(0);
     return finish();
 }

@@ -53,7 +53,8 @@ static MPI_Comm connect_as(char **argv)
         return join(number(argv[2]));
     MPI_Comm_get_parent(&comm);
     if (comm == MPI_COMM_NULL)
-        MPI_Comm_spawn(argv[0], (char *[]){"spawn", "", "1", argv[2], NULL}, number(argv[3]), MPI_INFO_NULL, 0, MPI_COMM_WORLD, &comm, MPI_ERRCODES_IGNORE);
+        MPI_Comm_spawn(argv[0], (char *[]){"spawn", "", "1", argv[2], NULL}, number(argv[3]),
+                       MPI_INFO_NULL, 0, MPI_COMM_WORLD, &comm, MPI_ERRCODES_IGNORE);
     return comm;
 }
 

@@ -45,7 +45,8 @@ static void messages_move_while_accepting(void)
         CHECK_EQ(MPI_Comm_accept(port, MPI_INFO_NULL, 0, MPI_COMM_SELF, &comm), MPI_SUCCESS);
         MPI_Wait(&request, MPI_STATUS_IGNORE);
     } else {
-        CHECK_ERROR(MPI_Comm_accept(port, MPI_INFO_NULL, 0, MPI_COMM_SELF, &comm), MPI_ERR_PORT, "this process");
+        CHECK_ERROR(MPI_Comm_accept(port, MPI_INFO_NULL, 0, MPI_COMM_SELF, &comm), MPI_ERR_PORT,
+                    "this process");
         MPI_Ssend(&token, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);
         CHECK_EQ(MPI_Comm_connect(port, MPI_INFO_NULL, 0, MPI_COMM_SELF, &comm), MPI_SUCCESS);
     }
@@ -69,10 +70,13 @@ static void a_closed_port_is_an_error(char *own)
     CHECK_EQ(MPI_Close_port(own), MPI_SUCCESS);
     pthread_join(thread, NULL);
     CHECK_ERROR(MPI_Close_port(own), MPI_ERR_PORT, own);
-    CHECK_ERROR(MPI_Comm_connect(own, MPI_INFO_NULL, 1, MPI_COMM_WORLD, &comm), MPI_ERR_PORT, "has it open");
-    const char *bad[] = {"", "tag#0$", "parcell-port-", "parcell-port-0123456789abcdef0", "parcell-port-0123456789abcde"};
+    CHECK_ERROR(MPI_Comm_connect(own, MPI_INFO_NULL, 1, MPI_COMM_WORLD, &comm), MPI_ERR_PORT,
+                "has it open");
+    const char *bad[] = {"", "tag#0$", "parcell-port-", "parcell-port-0123456789abcdef0",
+                         "parcell-port-0123456789abcde"};
     for (int i = 0; i < COUNT_OF(bad); i++)
-        CHECK_ERROR(MPI_Comm_connect(bad[i], MPI_INFO_NULL, 0, MPI_COMM_WORLD, &comm), MPI_ERR_PORT, "is not a name");
+        CHECK_ERROR(MPI_Comm_connect(bad[i], MPI_INFO_NULL, 0, MPI_COMM_WORLD, &comm), MPI_ERR_PORT,
+                    "is not a name");
     CHECK_ERROR(MPI_Comm_join(-1, &comm), MPI_ERR_ARG, "fd is -1");
 }
 

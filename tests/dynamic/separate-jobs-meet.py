@@ -4,7 +4,7 @@ import socket
 import subprocess
 import uuid
 
-from jobs import HELPERS, MPIEXEC, PATIENCE, mpiexec, read_line, run, run_tests, start
+from jobs import HELPERS, MPI_ERROR, MPIEXEC, PATIENCE, mpiexec, read_line, run, run_tests, start
 
 PEER = HELPERS / "peer"
 
@@ -16,12 +16,14 @@ def launch(ranks: int) -> list[object]:
 
 def meet(servers: int, clients: int, endings: str, statuses: tuple[int, int]) -> str:
     service, (first, second) = uuid.uuid4(), endings.split()
-    server = start(*launch(servers), "server", service, clients or 1, first, stderr=subprocess.STDOUT)
+    server = start(
+        *launch(servers), "server", service, clients or 1, first, stderr=subprocess.STDOUT
+    )
     assert read_line(server) == "listening"
     run(*launch(clients), "client", service, servers or 1, second, status=statuses[1])
     said = server.communicate(timeout=PATIENCE)[0].decode()
     assert server.returncode == statuses[0], said
-    assert "has published" in run(PEER, "client", service, 1, "part", status=1).stderr
+    assert "has published" in run(PEER, "client", service, 1, "part", status=MPI_ERROR).stderr
     return said
 
 
@@ -57,7 +59,9 @@ def test_join() -> None:
 def test_join_with_a_stranger_is_an_error() -> None:
     ours, theirs = socket.socketpair()
     ours.send(b"GET / HTTP/1.0\r\n\r\n")
-    done = run(PEER, "join", theirs.fileno(), 1, "part", pass_fds=[theirs.fileno()], status=1)
+    done = run(
+        PEER, "join", theirs.fileno(), 1, "part", pass_fds=[theirs.fileno()], status=MPI_ERROR
+    )
     assert "not from Parcell" in done.stderr
 
 

@@ -10,7 +10,8 @@ static char *program;
 static MPI_Comm spawn(char *role, int count, int root, MPI_Comm comm)
 {
     MPI_Comm children;
-    MPI_Comm_spawn(program, (char *[]){role, NULL}, count, MPI_INFO_NULL, root, comm, &children, MPI_ERRCODES_IGNORE);
+    MPI_Comm_spawn(program, (char *[]){role, NULL}, count, MPI_INFO_NULL, root, comm, &children,
+                   MPI_ERRCODES_IGNORE);
     return children;
 }
 
@@ -20,7 +21,8 @@ static void only_the_root_is_listened_to(void)
     bool is_root = world_rank() == root;
     MPI_Comm children;
     MPI_Comm_spawn(is_root ? program : NULL, (char *[]){"talk", NULL}, is_root ? 2 : -1,
-                   is_root ? MPI_INFO_NULL : (MPI_Info)12345, root, MPI_COMM_WORLD, &children, codes);
+                   is_root ? MPI_INFO_NULL : (MPI_Info)12345, root, MPI_COMM_WORLD, &children,
+                   codes);
     CHECK(codes[0] == MPI_SUCCESS && codes[1] == MPI_SUCCESS && codes[2] == -1);
     talk(children, 2);
     part(&children);
@@ -33,23 +35,28 @@ static void describe_self(MPI_Comm parent, char **argv)
     int *appnum, found;
     MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_APPNUM, &appnum, &found);
     CHECK(found && variable && getcwd(folder, sizeof folder));
-    snprintf(text, sizeof text, "%d/%d %d [%s][%s] %s %s", world_rank(), world_size(), *appnum, argv[2], argv[3], variable, strrchr(folder, '/'));
+    snprintf(text, sizeof text, "%d/%d %d [%s][%s] %s %s", world_rank(), world_size(), *appnum,
+             argv[2], argv[3], variable, strrchr(folder, '/'));
     MPI_Send(text, (int)strlen(text) + 1, MPI_CHAR, 0, 0, parent);
 }
 
 static void each_program_gets_its_arguments_and_hints(void)
 {
-    const char *wanted[] = {"0/3 0 [:][] yes /work", "1/3 1 [a b][-n] other /home", "2/3 1 [a b][-n] other /home"};
+    const char *wanted[] = {"0/3 0 [:][] yes /work", "1/3 1 [a b][-n] other /home",
+                            "2/3 1 [a b][-n] other /home"};
     char *commands[] = {"tools/child", "child"}, text[100];
-    char **argvs[] = {(char *[]){"describe", ":", "", NULL}, (char *[]){"describe", "a b", "-n", NULL}};
+    char **argvs[] = {(char *[]){"describe", ":", "", NULL},
+                      (char *[]){"describe", "a b", "-n", NULL}};
     MPI_Info infos[] = {hint("wdir", "work"), hint("path", "/nowhere:tools")};
     MPI_Comm children;
     MPI_Info_set(infos[0], "host", "localhost");
     MPI_Info_set(infos[1], "env", "A=1\nINHERITED=other");
     setenv("INHERITED", "yes", 1);
     if (world_rank() == 0)
-        CHECK(!mkdir("home", 0700) && !chdir("home") && !mkdir("work", 0700) && !mkdir("tools", 0700) && !symlink(program, "tools/child"));
-    MPI_Comm_spawn_multiple(2, commands, argvs, (int[]){1, 2}, infos, 0, MPI_COMM_WORLD, &children, MPI_ERRCODES_IGNORE);
+        CHECK(!mkdir("home", 0700) && !chdir("home") && !mkdir("work", 0700) &&
+              !mkdir("tools", 0700) && !symlink(program, "tools/child"));
+    MPI_Comm_spawn_multiple(2, commands, argvs, (int[]){1, 2}, infos, 0, MPI_COMM_WORLD, &children,
+                            MPI_ERRCODES_IGNORE);
     for (int child = 0; world_rank() == 0 && child < 3; child++) {
         MPI_Recv(text, sizeof text, MPI_CHAR, child, 0, children, MPI_STATUS_IGNORE);
         CHECK_TEXT(text, wanted[child]);
@@ -81,7 +88,9 @@ static void fails(const char *command, int count, MPI_Info info, int class, cons
 {
     MPI_Comm children;
     int codes[2] = {0};
-    CHECK_ERROR(MPI_Comm_spawn(command, MPI_ARGV_NULL, count, info, 0, MPI_COMM_WORLD, &children, codes), class, words);
+    CHECK_ERROR(
+        MPI_Comm_spawn(command, MPI_ARGV_NULL, count, info, 0, MPI_COMM_WORLD, &children, codes),
+        class, words);
     CHECK(class != MPI_ERR_SPAWN || (codes[0] == class && codes[1] == class));
     if (info != MPI_INFO_NULL)
         MPI_Info_free(&info);
@@ -100,8 +109,12 @@ static void failures_reach_every_parent(void)
     fails(program, -1, MPI_INFO_NULL, MPI_ERR_ARG, "maxprocs is -1");
     fails(NULL, 1, MPI_INFO_NULL, MPI_ERR_ARG, "NULL");
     CHECK_ERROR(MPI_Comm_disconnect(&comm), MPI_ERR_COMM, "predefined");
-    CHECK_ERROR(MPI_Comm_spawn(program, MPI_ARGV_NULL, 1, MPI_INFO_NULL, 9, MPI_COMM_WORLD, &comm, MPI_ERRCODES_IGNORE), MPI_ERR_ROOT, "root is 9");
-    CHECK_ERROR(MPI_Comm_spawn_multiple(2, mixed, MPI_ARGVS_NULL, ones, none, 0, MPI_COMM_WORLD, &comm, MPI_ERRCODES_IGNORE), MPI_ERR_SPAWN, "status 1");
+    CHECK_ERROR(MPI_Comm_spawn(program, MPI_ARGV_NULL, 1, MPI_INFO_NULL, 9, MPI_COMM_WORLD, &comm,
+                               MPI_ERRCODES_IGNORE),
+                MPI_ERR_ROOT, "root is 9");
+    CHECK_ERROR(MPI_Comm_spawn_multiple(2, mixed, MPI_ARGVS_NULL, ones, none, 0, MPI_COMM_WORLD,
+                                        &comm, MPI_ERRCODES_IGNORE),
+                MPI_ERR_SPAWN, "status 1");
 }
 
 static int shared_mappings(void)

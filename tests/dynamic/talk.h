@@ -16,7 +16,8 @@ static inline void talk(MPI_Comm inter, int others)
     fill_pattern(out, LONG, (unsigned)rank);
     for (int other = 0; other < size; other++)
         for (int i = 0; i < COUNT_OF(lengths); i++) {
-            MPI_Sendrecv(out, lengths[i], MPI_BYTE, other, 0, in, LONG, MPI_BYTE, other, 0, inter, MPI_STATUS_IGNORE);
+            MPI_Sendrecv(out, lengths[i], MPI_BYTE, other, 0, in, LONG, MPI_BYTE, other, 0, inter,
+                         MPI_STATUS_IGNORE);
             CHECK(has_pattern(in, (size_t)lengths[i], (unsigned)other));
         }
     MPI_Allreduce(&one, &sum, 1, MPI_INT, MPI_SUM, inter);

@@ -64,6 +64,13 @@ def test_others_finish_after_a_failure_past_finalize() -> None:
     assert done.stdout == "finished\n" * 2 and "rank 1 exited with status 4." in done.stderr
 
 
+def test_a_timeout() -> None:
+    assert (
+        "timeout of 1 s" in mpiexec("sleep", 1000, env={"MPIEXEC_TIMEOUT": "1"}, status=124).stderr
+    )
+    mpiexec("--timeout", 1000, "true")
+
+
 def ready(job: subprocess.Popen[bytes], count: int) -> list[int]:
     return [int(read_line(job).split()[1]) for _ in range(count)]
 

@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 
-from jobs import HELPERS, MPIEXEC, lines, mpiexec, run, run_tests
+from jobs import HELPERS, MPI_ERROR, MPIEXEC, lines, mpiexec, run, run_tests
 
 RANK = HELPERS / "rank"
 ALONE = "0 of 1, program 0"
@@ -52,10 +52,10 @@ def test_other_launchers_are_noticed() -> None:
         "SLURM_PROCID=0 SLURM_NTASKS=2 SLURM_STEP_NUM_TASKS=2",
     ):
         env = dict(pair.split("=") for pair in text.split())
-        done = run(RANK, "hello", env=env, status=1)
+        done = run(RANK, "hello", env=env, status=MPI_ERROR)
         assert "Parcell's mpiexec" in done.stderr and not done.stdout, done
         assert lines("-n", 2, RANK, "hello", env=env) == job_of(2)
-    mpiexec("env", "PMI_FD=9", "PMI_SIZE=2", RANK, "hello", status=1)
+    mpiexec("env", "PMI_FD=9", "PMI_SIZE=2", RANK, "hello", status=MPI_ERROR)
 
 
 def test_one_process_of_another_launcher_runs_alone() -> None:
@@ -70,14 +70,17 @@ def test_one_process_of_another_launcher_runs_alone() -> None:
 
 def test_a_stale_ticket_is_an_error() -> None:
     for ticket in (lines("printenv", "PARCELL_JOB")[0], "nonsense", "1:99999999999"):
-        assert "PARCELL_JOB" in run(RANK, "hello", env={"PARCELL_JOB": ticket}, status=1).stderr
+        assert (
+            "PARCELL_JOB"
+            in run(RANK, "hello", env={"PARCELL_JOB": ticket}, status=MPI_ERROR).stderr
+        )
 
 
 def test_another_user_is_refused() -> None:
     """Needs root, and a build that others may read."""
     nobody = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
     if os.system(" ".join([*nobody, str(RANK), "hello >/dev/null 2>&1"])) == 0:
-        assert "belongs to user 0" in mpiexec(*nobody, RANK, "hello", status=1).stderr
+        assert "belongs to user 0" in mpiexec(*nobody, RANK, "hello", status=MPI_ERROR).stderr
 
 
 def test_many_ranks_with_few_descriptors() -> None:

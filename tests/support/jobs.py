@@ -13,6 +13,7 @@ BIN = Path(os.environ["BUILD"], "bin")
 HELPERS = Path(os.environ["HELPERS"])
 MPIEXEC = str(BIN / "mpiexec")
 PATIENCE = 60
+MPI_ERROR = 1000  # in place of a status: that of any fatal error, which is its class
 
 
 def run(*command: object, status: int = 0, **options: Any) -> subprocess.CompletedProcess[str]:
@@ -27,7 +28,8 @@ def run(*command: object, status: int = 0, **options: Any) -> subprocess.Complet
         env=env,
         **options,
     )
-    assert done.returncode == status, f"{done}, and the status should be {status}"
+    wanted = range(1, 100) if status == MPI_ERROR else [status]
+    assert done.returncode in wanted, f"{done}, and the status should be {status}"
     return done
 
 

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "comm/dynamic/wait.h"
 #include "job/job.h"
+#include "message/lifecycle.h"
 #include "message/progress.h"
 
 #include <poll.h>
@@ -98,6 +99,13 @@ void pc_outsiders_tie(int link, int process)
     pc_hook_enable(&hook);
 }
 
+static void forget(struct pc_job *job)
+{
+    for (int rank = 0; rank < job->segment.header->size; rank++)
+        pc_messages_forget(job->first_process + rank);
+    pc_job_detach(job);
+}
+
 void pc_outsiders_review(const struct pc_comm *leaving)
 {
     if (pc_process_count() == pc_self.size)
@@ -113,7 +121,7 @@ void pc_outsiders_review(const struct pc_comm *leaving)
         struct pc_job *job = PC_CONTAINER(node, struct pc_job, node);
         next = node->next;
         if (!includes(&jobs, job->first_process) && pc_job_has_ended(job))
-            pc_job_detach(job);
+            forget(job);
     }
     pc_map_clear(&jobs);
 }
