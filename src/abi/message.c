@@ -5,13 +5,6 @@
 
 #include <stdio.h>
 
-struct grequest_functions {
-    MPI_Grequest_query_function *query;
-    MPI_Grequest_free_function *release;
-    MPI_Grequest_cancel_function *cancel;
-    void *state;
-};
-
 void describe_bad_rank(const char *name, int rank, const struct pc_comm *comm)
 {
     pc_describe_failure("%s is %d%s, and the communicator's %sranks are 0 to %d.", name, rank,

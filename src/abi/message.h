@@ -71,6 +71,14 @@ static inline void out_space(void *place, void *space)
     *(void **)place = space == PC_AUTOMATIC ? MPI_BUFFER_AUTOMATIC : space;
 }
 
+/* The context of a generalized request's callbacks. */
+struct grequest_functions {
+    MPI_Grequest_query_function *query;
+    MPI_Grequest_free_function *release;
+    MPI_Grequest_cancel_function *cancel;
+    void *state;
+};
+
 int in_grequest_callbacks(MPI_Grequest_query_function *query, MPI_Grequest_free_function *release,
                           MPI_Grequest_cancel_function *cancel, void *state,
                           struct pc_grequest_callbacks *callbacks);

@@ -6,7 +6,7 @@
 #include "message/progress.h"
 #include "message/stream.h"
 
-enum { SMALLEST_FRAGMENT = 4096, FRAGMENTS_TO_OVERLAP = 8 };
+enum { SMALLEST_FRAGMENT = 8192, FRAGMENTS_TO_OVERLAP = 8 };
 
 /* A packet from pc_post that did not fit. */
 struct posted_copy {
@@ -37,19 +37,24 @@ static bool send_packet(struct pc_link *link, struct pc_outgoing *outgoing)
 }
 
 /* Sends at most a link's share of chunks, so that this process also gets to receive. */
-static bool send_fragments(struct pc_link *link, struct pc_outgoing *outgoing)
+static bool send_fragments(struct pc_peer *peer, struct pc_outgoing *outgoing)
 {
+    struct pc_link *link = &peer->link;
     for (int sent = 0; outgoing->offset < outgoing->end; sent++) {
         int64_t wanted = pc_min(outgoing->end - outgoing->offset, outgoing->fragment_bytes);
         struct pc_fragment fragment;
         if (sent == PC_LINK_CHUNKS || !pc_link_reserve_fragment(link, (size_t)wanted, &fragment))
             return false;
-        pc_stream_read(outgoing->data, outgoing->offset, fragment.payload,
-                       (int64_t)fragment.length);
+        int64_t length = (int64_t)fragment.length;
+        if (fragment.chunk)
+            pc_fragment_write(&peer->writer, outgoing->data, outgoing->offset, fragment.payload,
+                              length);
+        else
+            pc_stream_read(outgoing->data, outgoing->offset, fragment.payload, length);
         outgoing->label.word[2] = (uint32_t)outgoing->offset;
         outgoing->label.word[3] = (uint32_t)(outgoing->offset >> 32);
         pc_link_commit_fragment(link, outgoing->kind, outgoing->label, &fragment);
-        outgoing->offset += (int64_t)fragment.length;
+        outgoing->offset += length;
     }
     return true;
 }
@@ -57,7 +62,7 @@ static bool send_fragments(struct pc_link *link, struct pc_outgoing *outgoing)
 /* Returns true once all of it is sent. */
 static bool send_some(struct pc_peer *peer, struct pc_outgoing *outgoing)
 {
-    return outgoing->fragment_bytes ? send_fragments(&peer->link, outgoing)
+    return outgoing->fragment_bytes ? send_fragments(peer, outgoing)
                                     : send_packet(&peer->link, outgoing);
 }
 

@@ -87,3 +87,8 @@ int pc_grequest_complete(struct pc_request *request)
     pc_object_withdraw(&request->object);
     return error;
 }
+
+struct pc_grequest_callbacks *pc_grequest_callbacks(struct pc_request *request)
+{
+    return request->class == &class ? &((struct grequest *)request)->callbacks : NULL;
+}

@@ -13,3 +13,6 @@ struct pc_grequest_callbacks {
 
 int pc_grequest_start(const struct pc_grequest_callbacks *callbacks, struct pc_request **request);
 int pc_grequest_complete(struct pc_request *request);
+
+/* NULL if the request is of another kind. */
+struct pc_grequest_callbacks *pc_grequest_callbacks(struct pc_request *request);

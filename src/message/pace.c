@@ -1,7 +1,8 @@
 #include "message/pace.h"
 
 enum {
-    SMALLEST_CLASS_BITS = 14,
+    SMALLEST_CLASS_BITS = 12,
+    USES_PER_SAMPLE = 4,
     TRIAL_LENGTH = 3,   /* messages; the first finds the caches cold */
     LEAST_BETWEEN = 48, /* messages between trials */
     GAIN_PER_LOSS = 64, /* so that trials cost under 2% */
@@ -17,7 +18,7 @@ static struct pc_pace_class *class_of(struct pc_pace *pace, int64_t bytes)
     return &pace->classes[pc_min(bits - SMALLEST_CLASS_BITS, PC_PACE_CLASSES - 1)];
 }
 
-static bool trial_is_due(const struct pc_pace_class *class, enum pc_way best)
+static bool trial_is_due(const struct pc_pace_class *class, int best)
 {
     if (class->since_trial < LEAST_BETWEEN)
         return false;
@@ -26,11 +27,11 @@ static bool trial_is_due(const struct pc_pace_class *class, enum pc_way best)
            (float)class->since_trial * class->cost[best] >= GAIN_PER_LOSS * loss;
 }
 
-enum pc_way pc_pace_choose(struct pc_pace *pace, int64_t bytes)
+int pc_pace_choose(struct pc_pace *pace, int64_t bytes)
 {
     struct pc_pace_class *class = class_of(pace, bytes);
     if (!class->trials_left) {
-        enum pc_way best = class->cost[PC_WAY_PIPELINE] < class->cost[PC_WAY_SINGLE_COPY];
+        int best = class->cost[1] < class->cost[0];
         bool unknown = class->cost[best] == 0;
         class->since_trial++;
         if (!unknown && !trial_is_due(class, best))
@@ -43,8 +44,12 @@ enum pc_way pc_pace_choose(struct pc_pace *pace, int64_t bytes)
     return class->tried;
 }
 
-void pc_pace_record(struct pc_pace *pace, enum pc_way way, int64_t bytes, int64_t start,
-                    int64_t end)
+bool pc_pace_wants_time(struct pc_pace *pace, int64_t bytes)
+{
+    return class_of(pace, bytes)->since_trial % USES_PER_SAMPLE == 0;
+}
+
+void pc_pace_record(struct pc_pace *pace, int way, int64_t bytes, int64_t start, int64_t end)
 {
     struct pc_pace_class *class = class_of(pace, bytes);
     /* Time spent behind an earlier transfer is that one's. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/list.h"
-#include "message/pace.h"
+#include "message/fragment.h"
 #include "transport/shm/link.h"
 #include "transport/shm/single_copy.h"
 
@@ -16,7 +16,9 @@ struct pc_peer {
     struct pc_message *filling_message;
 
     struct pc_single_copy single_copy;
-    struct pc_pace pace;
+    struct pc_pace
+        paces[2]; /* of its long messages, by whether this process was too busy to share */
+    struct pc_fragment_writer writer;
 };
 
 PC_GLOBAL struct pc_peer **pc_peers;

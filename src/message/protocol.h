@@ -52,6 +52,7 @@ struct pc_share {
     int sender;
     struct pc_claim claim;
     bool writes;
+    bool alone; /* the other end was not asked to help */
     void *here;
     uint64_t there;
     int64_t bytes;

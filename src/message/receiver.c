@@ -6,7 +6,7 @@
 #include "message/backlog.h"
 #include "message/lifecycle.h"
 #include "message/outbox.h"
-#include "message/stream.h"
+#include "message/sender.h"
 #include "transport/shm/inlet.h"
 
 /* Below this, the system call alone costs more than the pipeline. */
@@ -45,8 +45,8 @@ static void account(struct pc_receive *receive, struct pc_peer *peer, int64_t by
         pc_handle_remove(&accepted, receive->id);
     else
         peer->filling_receive = NULL;
-    if (receive->started)
-        pc_pace_record(&peer->pace, receive->way, receive->request.status.bytes, receive->started,
+    if (receive->pace)
+        pc_pace_record(receive->pace, receive->way, receive->request.status.bytes, receive->started,
                        pc_nanoseconds());
     if (inlet && receive->blocking)
         pc_inlet_pause(inlet);
@@ -58,7 +58,7 @@ static void await_parts(struct pc_receive *receive, int64_t bytes, uint32_t id)
 {
     receive->owed = bytes;
     receive->id = id;
-    receive->started = 0;
+    receive->pace = NULL;
     under_way++;
 }
 
@@ -69,6 +69,12 @@ static void answer(const struct pc_heading *heading, uint32_t receive, enum pc_p
     pc_post(heading->process, kind, ids, &range, sizeof range);
 }
 
+/* The sender is then most likely copying a message of its own, or has no core. */
+static bool copies_alone(void)
+{
+    return pc_sends_await_answers() || pc_self.crowded;
+}
+
 static enum pc_way choose_way(struct pc_receive *receive, struct pc_peer *peer, uint64_t address)
 {
     if (!address || receive->owed < SMALLEST_SINGLE_COPY || !pc_data_is_run(&receive->data) ||
@@ -77,7 +83,8 @@ static enum pc_way choose_way(struct pc_receive *receive, struct pc_peer *peer, 
     if (pc_setting(PC_SETTING_SINGLE_COPY) == PC_SINGLE_COPY_ON)
         return PC_WAY_SINGLE_COPY;
     receive->started = pc_nanoseconds();
-    return pc_pace_choose(&peer->pace, receive->owed);
+    receive->pace = &peer->paces[copies_alone()];
+    return pc_pace_choose(receive->pace, receive->owed);
 }
 
 static void share_copy(struct pc_receive *receive, struct pc_peer *peer,
@@ -88,9 +95,11 @@ static void share_copy(struct pc_receive *receive, struct pc_peer *peer,
                              .claim = heading->offer.claim,
                              .here = pc_data_start(&receive->data),
                              .there = heading->offer.address,
-                             .bytes = receive->owed};
+                             .bytes = receive->owed,
+                             .alone = copies_alone()};
     struct pc_range here = {(int64_t)(uintptr_t)share.here, share.bytes}, refused[2];
-    answer(heading, receive->id, PC_PACKET_SHARE, here);
+    if (!share.alone)
+        answer(heading, receive->id, PC_PACKET_SHARE, here);
     int64_t copied = pc_share_copy(&share, refused);
     for (int i = 0; i < 2 && refused[i].bytes; i++)
         answer(heading, receive->id, PC_PACKET_PULL, refused[i]);

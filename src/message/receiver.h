@@ -17,7 +17,8 @@ struct pc_receive {
     int64_t owed;
     uint32_t id;
     enum pc_way way;
-    int64_t started; /* 0 unless the transfer is timed */
+    struct pc_pace *pace; /* NULL unless the transfer is timed */
+    int64_t started;
 };
 
 /* What is known of a message when its first packet arrives. */

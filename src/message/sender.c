@@ -8,7 +8,7 @@
 #include <assert.h>
 
 /* A buffered message this long still fits the chunks of one link, and so skips the buffer. */
-enum { BUFFERED_EAGER_LIMIT = PC_LINK_CHUNKS * PC_CHUNK_BYTES / 2 };
+enum { BUFFERED_EAGER_LIMIT = PC_LINK_CHUNKS * PC_CHUNK_BYTES / 4 };
 
 /* A range that the receiver has pulled. */
 struct pull {
@@ -22,6 +22,7 @@ static struct pc_spares spare_pulls = {.size = sizeof(struct pull)};
 
 /* The sends that wait for an answer, by id. */
 static struct pc_handles offered = PC_HANDLES(1U << 31, 5, 26);
+static int64_t offered_count;
 
 struct pc_send *pc_send_new(const struct pc_request_class *class, const struct pc_route *route,
                             const struct pc_data *data, enum pc_send_mode mode)
@@ -42,9 +43,15 @@ void pc_send_destroy(struct pc_request *request)
     pc_spare_give_back(&spare_sends, send);
 }
 
+bool pc_sends_await_answers(void)
+{
+    return offered_count;
+}
+
 static void finish(struct pc_send *send)
 {
     if (send->offer.send) {
+        offered_count--;
         pc_handle_remove(&offered, send->offer.send);
         pc_claim_close(send->offer.claim);
     }
@@ -109,6 +116,7 @@ static void offer_and_await_answer(struct pc_send *send)
     if (!send->offer.send)
         pc_die("%u long or synchronous sends are waiting, and there can be no more.",
                offered.slots);
+    offered_count++;
     send->offer.claim = pc_claim_open();
     if (send->owed <= PC_ENCLOSED_MOST) {
         pc_stream_read(&send->data, 0, send->enclosed, send->owed);

@@ -25,6 +25,9 @@ struct pc_send {
 
 void pc_senders_start(void);
 
+/* True while any long or synchronous send is not complete. */
+bool pc_sends_await_answers(void);
+
 /* The whole of a short send. Returns false if this one needs a request. */
 PC_INLINE bool pc_send_short(const struct pc_route *route, const struct pc_data *data)
 {

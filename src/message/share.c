@@ -7,7 +7,8 @@ enum { PAGE = 4096, LARGEST_PIECE = 1 << 20 };
 
 int64_t pc_share_copy(const struct pc_share *share, struct pc_range refused[2])
 {
-    int64_t piece = pc_min(pc_round_up((share->bytes + 1) / 2, PAGE), LARGEST_PIECE), copied = 0;
+    int64_t part = share->alone ? share->bytes : (share->bytes + 1) / 2;
+    int64_t piece = pc_min(pc_round_up(part, PAGE), LARGEST_PIECE), copied = 0;
     uint32_t pieces = (uint32_t)((share->bytes + piece - 1) / piece), taken;
     refused[0] = refused[1] = (struct pc_range){0};
     while ((taken = pc_claim_take(share->sender, share->claim, pieces, false)) < pieces) {

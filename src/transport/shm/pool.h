@@ -8,7 +8,7 @@
 
 #include <stdatomic.h>
 
-enum { PC_CHUNK_BYTES = 16 * 1024, PC_CHUNKS = 64, PC_CLAIMS = 65536 };
+enum { PC_CHUNK_BYTES = 32 * 1024, PC_CHUNKS = 64, PC_CLAIMS = 65536 };
 
 struct pc_pool {
     char chunks[PC_CHUNKS][PC_CHUNK_BYTES];
