@@ -27,7 +27,8 @@ PC_INLINE void copy_column_of(struct column column, int64_t size)
 PC_INLINE void copy_column_ends(struct column column, int64_t size, int64_t width)
 {
     for (int64_t i = 0; i < column.count; i++)
-        pc_copy_both_ends(column.to + i * column.to_step, column.from + i * column.from_step, size, width);
+        pc_copy_both_ends(column.to + i * column.to_step, column.from + i * column.from_step, size,
+                          width);
 }
 
 static void copy_column(char *to, int64_t to_step, const char *from, int64_t from_step,

@@ -79,29 +79,32 @@ typedef void kernel(const void *left, const void *right, void *out, int64_t coun
         }                                                                                      \
     }
 
+/* clang-format off */
 #define ONE_WIDTH(define, name, ...) define(, name, __VA_ARGS__)
 #define TWO_WIDTHS(define, name, ...) \
-    define(, name, __VA_ARGS__) define(WIDE, name##_wide, __VA_ARGS__)
+    define(, name, __VA_ARGS__)       \
+    define(WIDE, name##_wide, __VA_ARGS__)
 
-#define ORDERED(widths, name, type) \
-    widths(KERNEL, min_##name, type, a < b ? a : b) widths(KERNEL, max_##name, type, a > b ? a : b)
+#define ORDERED(widths, name, type)                 \
+    widths(KERNEL, min_##name, type, a < b ? a : b) \
+    widths(KERNEL, max_##name, type, a > b ? a : b)
 
-/* Signed integers use these too, and so wrap. `1U *` keeps short ones from being promoted to int.
- */
-#define WRAPPING(widths, name, type)                                                      \
-    widths(KERNEL, sum_##name, type, a + b) widths(KERNEL, prod_##name, type, 1U * a * b) \
-        widths(KERNEL, land_##name, type, (a != 0) & (b != 0))                            \
-            widths(KERNEL, lor_##name, type, (a | b) != 0)                                \
-                widths(KERNEL, lxor_##name, type, (a != 0) ^ (b != 0))
+/* Signed integers use these too, and so wrap. `1U *` keeps short ones from becoming int. */
+#define WRAPPING(widths, name, type)                       \
+    widths(KERNEL, sum_##name, type, a + b)                \
+    widths(KERNEL, prod_##name, type, 1U * a * b)          \
+    widths(KERNEL, land_##name, type, (a != 0) & (b != 0)) \
+    widths(KERNEL, lor_##name, type, (a | b) != 0)         \
+    widths(KERNEL, lxor_##name, type, (a != 0) ^ (b != 0))
 
-#define REAL(widths, name, type)                                                    \
-    ORDERED(widths, name, type)                                                     \
-    widths(KERNEL, sum_##name, type, a + b) widths(KERNEL, prod_##name, type, a *b) \
-        widths(PRODUCT_OF_COMPLEX, complex_##name, type, , )
+#define REAL(widths, name, type)             \
+    ORDERED(widths, name, type)              \
+    widths(KERNEL, sum_##name, type, a + b)  \
+    widths(KERNEL, prod_##name, type, a * b) \
+    widths(PRODUCT_OF_COMPLEX, complex_##name, type, , )
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* clang-format off */
 TWO_WIDTHS(KERNEL, band, uint8_t, a & b)
 TWO_WIDTHS(KERNEL, bor, uint8_t, a | b)
 TWO_WIDTHS(KERNEL, bxor, uint8_t, a ^ b)
@@ -127,13 +130,14 @@ REAL(TWO_WIDTHS, f64, double)
 REAL(ONE_WIDTH, f128, pc_quad)
 REAL(ONE_WIDTH, long_real, long double)
 
-/* A float has more than twice a half's digits, so rounding twice gives the same as rounding once. */
+/* A float has over twice a half's digits, so rounding twice gives the same as rounding once. */
 KERNEL(, min_f16, uint16_t, pc_half_to_float(a) < pc_half_to_float(b) ? a : b)
 KERNEL(, max_f16, uint16_t, pc_half_to_float(a) > pc_half_to_float(b) ? a : b)
 KERNEL(, sum_f16, uint16_t, pc_half_from_float(pc_half_to_float(a) + pc_half_to_float(b)))
 KERNEL(, prod_f16, uint16_t, pc_half_from_float(pc_half_to_float(a) * pc_half_to_float(b)))
 PRODUCT_OF_COMPLEX(, complex_f16, uint16_t, pc_half_to_float, pc_half_from_float)
 
+/* A real type has no logical operations, and keeps its complex product in their place. */
 enum column { MIN, MAX, SUM, PROD, LAND, LOR, LXOR, COLUMNS, COMPLEX_PROD = LAND };
 
 #define INTEGERS(own, bits, width) \

@@ -23,6 +23,7 @@ static void release_list(struct pc_layout *list)
 
 void pc_piece_release(struct pc_piece piece)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not follow the count of references */
     release_list(piece.inner);
 }
 
@@ -94,7 +95,7 @@ static struct pc_piece enclose(const struct pc_piece *pieces, int64_t count)
     struct pc_layout *list = pc_layout_new(runs < 0 ? count : runs, runs >= 0);
     list->count = 0;
     for (int64_t i = 0; i < count; i++) {
-        if (list->runs) {
+        if (runs >= 0) {
             append_runs_of(list, &pieces[i], pieces[i].offset - origin);
         } else {
             list->pieces[list->count] = pc_piece_hold(pieces[i]);

@@ -68,7 +68,8 @@ static struct pc_type *make(const struct model *model, struct pc_type *const *st
     struct pc_type *members[MOST_BLOCKS] = {0}, *type = NULL;
     for (int i = 0; i < model->member_count; i++)
         members[i] = make(model->members[i], stand_ins);
-    assert_int_equal(construct(model, members, &type), 0);
+    if (construct(model, members, &type) != 0 || !type)
+        abort();
     for (int i = 0; i < model->member_count; i++)
         pc_release(members[i]);
     return type;

@@ -307,7 +307,7 @@ static inline struct map model_map(const struct model *model, int64_t count)
 /* Exactly that long, so that a sanitizer sees any byte too many. */
 static inline unsigned char *random_bytes(struct random *random, int64_t count)
 {
-    unsigned char *bytes = malloc(count ? count : 1);
+    unsigned char *bytes = calloc(count ? count : 1, 1);
     if (!bytes)
         abort();
     for (int64_t at = 0; at < count; at += 8) {

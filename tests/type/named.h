@@ -121,17 +121,15 @@ static inline uint16_t half_of(int value)
 /* Stores one number, or one part of a complex one. A real number's value is small. */
 static inline void store_number(const struct named *type, void *to, __int128 value)
 {
-    int width = width_of(type), small = (int)value;
-    if (!is_floating(type))
-        memcpy(to, &value, width);
-    else if (is_long_double(type))
-        memcpy(memset(to, 0, width), &(long double){small}, LDBL_MANT_DIG == 64 ? 10 : 16);
-    else if (width == 2)
-        memcpy(to, &(uint16_t){half_of(small)}, width);
-    else if (width == 4)
-        memcpy(to, &(float){(float)small}, width);
-    else if (width == 8)
-        memcpy(to, &(double){small}, width);
+    int width = width_of(type), small = is_floating(type) ? (int)value : 0;
+    const uint16_t half = half_of(small);
+    const float single = (float)small;
+    const double twice = small;
+    const long double extended = small;
+    const quad quadruple = small;
+    const void *reals[] = {[2] = &half, [4] = &single, [8] = &twice, [16] = &quadruple};
+    if (is_long_double(type))
+        memcpy(memset(to, 0, width), &extended, LDBL_MANT_DIG == 64 ? 10 : 16);
     else
-        memcpy(to, &(quad){small}, width);
+        memcpy(to, is_floating(type) ? reals[width] : &value, width);
 }
