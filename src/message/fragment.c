@@ -13,7 +13,7 @@ enum { STEP = 8192 };
 
 static void copy_past_caches(char *to, const char *from, int64_t bytes)
 {
-    int64_t whole = bytes / PC_CACHE_LINE * PC_CACHE_LINE;
+    int64_t whole = bytes & -PC_CACHE_LINE;
     for (int64_t line = 0; line < whole; line += PC_CACHE_LINE)
         for (int64_t at = line; at < line + PC_CACHE_LINE; at += sizeof(__m128i))
             _mm_stream_si128((void *)(to + at), _mm_loadu_si128((const void *)(from + at)));
