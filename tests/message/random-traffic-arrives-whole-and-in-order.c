@@ -19,7 +19,7 @@ static MPI_Datatype every_other;
 
 static int random_size(struct random *random)
 {
-    static const int edges[] = {0, 40, 256, 2048, 4096, 8192, 16384, 32768, 131072, 262144};
+    static const int edges[] = {0, 40, 256, 2048, 4096, 8192, 16384, 65536, 131072, 262144};
     if (random_between(random, 0, 1))
         return random_between(random, 0, 1 << random_between(random, 0, 19));
     return abs(edges[random_between(random, 0, COUNT_OF(edges) - 1)] +
