@@ -81,7 +81,9 @@ for direction, peers in (("", "role.destinations"), ("out ", "role.sources")):
 define_buffer("inout block", regular("1"), "data")
 
 # The first rank gets no prefix, but in place its input is in that buffer.
-define_buffer("out prefix", regular("1"), "data", "role.comm->rank > 0 || !sendbuf_.used")
+# An alias is refused there as on the other ranks, so that all stay in step.
+HAS_PREFIX = "role.comm->rank > 0 || !sendbuf_.used || {name} == sendbuf"
+define_buffer("out prefix", regular("1"), "data", HAS_PREFIX)
 
 # A reduce-scatter has a share for each rank of the local group. In place, all are in recvbuf.
 define_buffer("equal_shares", regular("role.comm->local->size"), "data")

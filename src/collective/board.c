@@ -185,3 +185,18 @@ int pc_board_hear(const struct pc_call *call, int64_t bytes, int first, int end)
     }
     return 0;
 }
+
+int pc_board_review(const struct pc_board *board, struct pc_comm *comm)
+{
+    uint64_t oldest = board->round < PC_BOARD_SLOTS ? 1 : board->round - PC_BOARD_SLOTS + 2;
+    for (uint64_t round = oldest; round <= board->round; round++) {
+        struct pc_call call = {comm, .stamp = pc_board_slot(board, round, board->rank)->stamp};
+        for (int rank = 0; rank < board->size; rank++) {
+            const struct pc_slot *slot = pc_board_slot(board, round, rank);
+            if (atomic_load_explicit(&slot->round, memory_order_acquire) == (uint16_t)round &&
+                (slot->stamp ^ call.stamp) & ~(uint32_t)PC_STAMP_SPOILED)
+                return pc_disagreement(&call, &(struct pc_arrival){rank, slot->stamp, 0, 0});
+        }
+    }
+    return 0;
+}

@@ -5,6 +5,8 @@
 #include "base/settings.h"
 #include "collective/board.h"
 #include "collective/board_calls.h"
+#include "collective/collective.h"
+#include "message/route.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -16,6 +18,8 @@ enum { CALLS_BEFORE_BOARD = 32 };
 struct series {
     struct pc_attachment attachment;
     uint32_t next_tag[2]; /* for other calls, and for persistent ones */
+    struct pc_comm *comm;
+    bool has_failed; /* the user has been told of a disagreement */
     struct pc_board *board;
     uint64_t calls_without_board, next_board_try;
 };
@@ -23,6 +27,8 @@ struct series {
 static void destroy_series(struct pc_attachment *attachment)
 {
     struct series *series = PC_CONTAINER(attachment, struct series, attachment);
+    if (pc_collectives_review(series->comm))
+        pc_report("a communicator is freed after a mistake: %s", pc_failure());
     if (series->board)
         pc_board_close(series->board);
     free(series);
@@ -34,6 +40,7 @@ static struct series *series_of(struct pc_comm *comm)
     if (pc_unlikely(!*slot)) {
         struct series *series = pc_alloc(sizeof *series);
         series->attachment.destroy = destroy_series;
+        series->comm = comm;
         series->next_tag[true] = PC_TAG_PERSISTENT;
         series->next_board_try = CALLS_BEFORE_BOARD;
         *slot = &series->attachment;
@@ -116,6 +123,7 @@ static struct call_name name_of(uint32_t stamp, int tag)
 
 int pc_disagreement(const struct pc_call *call, const struct pc_arrival *arrival)
 {
+    series_of(call->comm)->has_failed = true;
     struct call_name mine = name_of(call->stamp, call->tag);
     struct call_name theirs = name_of(arrival->stamp, call->tag);
     uint32_t difference = call->stamp ^ arrival->stamp;
@@ -141,9 +149,27 @@ int pc_disagreement(const struct pc_call *call, const struct pc_arrival *arrival
 
 int pc_out_of_order(const struct pc_call *call, int sender)
 {
+    series_of(call->comm)->has_failed = true;
     return pc_fail(PC_ERR_OTHER,
                    "ranks %d and %d of the communicator have started different numbers of "
                    "collectives before this %s. All ranks must make the same collective calls in "
                    "the same order.",
                    call->comm->rank, sender, name_of(call->stamp, call->tag).text);
+}
+
+int pc_collectives_review(struct pc_comm *comm)
+{
+    struct series *series = series_of(comm);
+    struct pc_route anything = {comm, PC_ANY_SOURCE, PC_ANY_TAG, PC_CHANNEL_COLLECTIVE, 0};
+    struct pc_status left;
+    if (series->has_failed)
+        return 0;
+    int error = series->board ? pc_board_review(series->board, comm) : 0;
+    if (!error && pc_route_peek(&anything, &left))
+        error = pc_fail(PC_ERR_OTHER,
+                        "rank %d of the communicator called %s, and sent data that rank %d never "
+                        "took. All ranks must make the same collective calls in the same order.",
+                        left.source, name_of(left.stamp, left.tag).text, comm->rank);
+    series->has_failed = error;
+    return error;
 }

@@ -57,6 +57,7 @@ static void buffers(MPI_Comm comm)
 {
     int rank = world_rank();
     CHECK_ERROR(MPI_Allreduce(a, a, 1, MPI_INT, MPI_SUM, comm), MPI_ERR_BUFFER, "overlap");
+    CHECK_ERROR(MPI_Exscan(a, a, 1, MPI_INT, MPI_SUM, comm), MPI_ERR_BUFFER, "overlap");
     CHECK_ERROR(MPI_Allreduce(a + 1, a, 2, MPI_INT, MPI_SUM, comm), MPI_ERR_BUFFER, "overlap");
     CHECK_ERROR(MPI_Allgather(a + rank, 1, MPI_INT, a, 1, MPI_INT, comm), MPI_ERR_BUFFER,
                 "MPI_IN_PLACE");
