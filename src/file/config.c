@@ -136,10 +136,10 @@ static int check_format(const struct parser *parser)
 
 static int read_values(const struct parser *parser, struct pc_config *config)
 {
-    struct pc_layout *layout = &config->layout;
+    struct pc_striping *striping = &config->striping;
     int64_t count = 0, concentrators = 1;
     int error = read_number(parser, STRIPE_SIZE, pc_settings[PC_SETTING_STRIPE_SIZE].most,
-                            &layout->stripe_size);
+                            &striping->stripe_size);
     if (!error)
         error = read_number(parser, SUBFILES, pc_settings[PC_SETTING_SUBFILES].most, &count);
     if (!error && parser->values[AGGREGATORS])
@@ -149,36 +149,36 @@ static int read_values(const struct parser *parser, struct pc_config *config)
     if (!error && parser->values[BIRTH])
         error = read_text(parser, BIRTH, config->birth, sizeof config->birth);
     if (!error)
-        error = read_text(parser, FOLDER, layout->folder, sizeof layout->folder);
-    layout->count = (int)count;
+        error = read_text(parser, FOLDER, striping->folder, sizeof striping->folder);
+    striping->count = (int)count;
     config->concentrators = (int)concentrators;
     return error;
 }
 
 /* A stem has no slash, so a config can name nothing but subfiles in one folder. */
-static void take_stem(struct pc_layout *layout, const char *first_name)
+static void take_stem(struct pc_striping *striping, const char *first_name)
 {
     char ending[PATH_MAX];
-    pc_layout_name(layout, 0, ending);
+    pc_striping_name(striping, 0, ending);
     int64_t length = (int64_t)strlen(first_name) - (int64_t)strlen(ending);
     if (length > 0 && length <= NAME_MAX && !strchr(first_name, '/'))
-        memcpy(layout->stem, first_name, (size_t)length);
+        memcpy(striping->stem, first_name, (size_t)length);
 }
 
-static int read_names(struct parser *parser, struct pc_layout *layout)
+static int read_names(struct parser *parser, struct pc_striping *striping)
 {
     int listed = 0;
     for (const char *line; (line = next_line(parser)); listed++) {
         char name[PATH_MAX];
         if (listed == 0)
-            take_stem(layout, line);
-        pc_layout_name(layout, listed, name);
-        if (listed >= layout->count || !*layout->stem || strcmp(line, name) != 0)
+            take_stem(striping, line);
+        pc_striping_name(striping, listed, name);
+        if (listed >= striping->count || !*striping->stem || strcmp(line, name) != 0)
             return damaged(parser, "line %d is \"%.60s\", which does not name subfile %d of %d",
-                           parser->line, line, listed + 1, layout->count);
+                           parser->line, line, listed + 1, striping->count);
     }
-    if (listed < layout->count)
-        return damaged(parser, "it names %d of %d subfiles", listed, layout->count);
+    if (listed < striping->count)
+        return damaged(parser, "it names %d of %d subfiles", listed, striping->count);
     return 0;
 }
 
@@ -195,7 +195,7 @@ int pc_config_parse(struct pc_config *config, char *text, size_t length, const c
     if (error || bad_line)
         return error ? error : bad_line;
     error = read_values(&parser, config);
-    return error ? error : read_names(&parser, &config->layout);
+    return error ? error : read_names(&parser, &config->striping);
 }
 
 static int read_open(struct pc_config *config, int fd, const char *path)
@@ -226,17 +226,17 @@ int pc_config_read(struct pc_config *config, const char *path)
 /* HDF5's keys keep HDF5's order, and h5fuse wants the folder last. */
 static bool print(const struct pc_config *config, int fd)
 {
-    const struct pc_layout *layout = &config->layout;
+    const struct pc_striping *striping = &config->striping;
     bool printed =
         dprintf(fd, "%s=%lld\n%s=%d\n%s=%d\n%s=%s\n%s=%d\n", key_names[STRIPE_SIZE],
-                (long long)layout->stripe_size, key_names[AGGREGATORS], config->concentrators,
-                key_names[SUBFILES], layout->count, key_names[STUB], config->stub,
+                (long long)striping->stripe_size, key_names[AGGREGATORS], config->concentrators,
+                key_names[SUBFILES], striping->count, key_names[STUB], config->stub,
                 key_names[FORMAT], PC_CONFIG_FORMAT) > 0 &&
         (!*config->birth || dprintf(fd, "%s=%s\n", key_names[BIRTH], config->birth) > 0) &&
-        dprintf(fd, "%s=%s\n", key_names[FOLDER], layout->folder) > 0;
-    for (int subfile = 0; printed && subfile < layout->count; subfile++) {
+        dprintf(fd, "%s=%s\n", key_names[FOLDER], striping->folder) > 0;
+    for (int subfile = 0; printed && subfile < striping->count; subfile++) {
         char name[PATH_MAX];
-        pc_layout_name(layout, subfile, name);
+        pc_striping_name(striping, subfile, name);
         printed = dprintf(fd, "%s\n", name) > 0;
     }
     return printed;
@@ -254,7 +254,7 @@ int pc_config_write(const struct pc_config *config, const char *path, mode_t per
 
 int pc_config_check_names(const struct pc_config *config)
 {
-    const char *names[] = {config->stub, config->layout.folder, config->layout.stem};
+    const char *names[] = {config->stub, config->striping.folder, config->striping.stem};
     for (size_t i = 0; i < PC_COUNT_OF(names); i++) {
         const char *name = names[i];
         if (strpbrk(name, "\r\n") || strchr(BLANKS, name[0]) ||

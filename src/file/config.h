@@ -5,12 +5,12 @@
  */
 #pragma once
 
-#include "file/layout.h"
+#include "file/striping.h"
 
 enum { PC_CONFIG_FORMAT = 1, PC_BIRTH_TEXT = 48 };
 
 struct pc_config {
-    struct pc_layout layout;
+    struct pc_striping striping;
     int concentrators;
     char stub[PATH_MAX];
     char birth[PC_BIRTH_TEXT]; /* the stub's time of creation; "" if unknown */

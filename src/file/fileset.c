@@ -10,13 +10,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool holds_a_subfile(struct pc_layout *layout, const char *folder)
+static bool holds_a_subfile(struct pc_striping *striping, const char *folder)
 {
     char path[PATH_MAX];
-    if (!*folder || !realpath(folder, layout->folder))
+    if (!*folder || !realpath(folder, striping->folder))
         return false;
-    for (int subfile = 0; subfile < layout->count; subfile++) {
-        pc_layout_path(layout, subfile, path);
+    for (int subfile = 0; subfile < striping->count; subfile++) {
+        pc_striping_path(striping, subfile, path);
         if (access(path, F_OK) == 0)
             return true;
     }
@@ -57,20 +57,20 @@ static bool original_remains(const struct pc_fileset *set, const char *old_folde
  * that lacks its own must not use the original's. */
 static void locate_subfiles(struct pc_fileset *set, const char *other_folder)
 {
-    const char *recorded = set->config.layout.folder;
+    const char *recorded = set->config.striping.folder;
     char old_folder[PATH_MAX], moved[PATH_MAX];
     pc_path_folder(set->config.stub, old_folder);
     bool lay_inside = move_along(recorded, old_folder, set->stub.folder, moved);
     const char *first_choice = lay_inside ? moved : recorded;
     const char *choices[] = {moved, set->stub.folder, other_folder, first_choice};
     size_t choice = 0;
-    set->layout = set->config.layout;
-    while (choice < PC_COUNT_OF(choices) && !holds_a_subfile(&set->layout, choices[choice]))
+    set->striping = set->config.striping;
+    while (choice < PC_COUNT_OF(choices) && !holds_a_subfile(&set->striping, choices[choice]))
         choice++;
     if (choice == PC_COUNT_OF(choices))
-        pc_path_print(set->layout.folder, "%s", first_choice);
+        pc_path_print(set->striping.folder, "%s", first_choice);
     set->is_borrowed =
-        strcmp(set->layout.folder, recorded) == 0 && original_remains(set, old_folder);
+        strcmp(set->striping.folder, recorded) == 0 && original_remains(set, old_folder);
 }
 
 static int load(struct pc_fileset *set, const char *other_folder)
@@ -92,12 +92,12 @@ int pc_fileset_find(struct pc_fileset *set, const char *path, const char *other_
     return error || !*set->config_path ? error : load(set, other_folder);
 }
 
-static int remove_subfiles(const struct pc_layout *layout, int count)
+static int remove_subfiles(const struct pc_striping *striping, int count)
 {
     int error = 0;
     for (int subfile = 0; subfile < count; subfile++) {
         char path[PATH_MAX];
-        pc_layout_path(layout, subfile, path);
+        pc_striping_path(striping, subfile, path);
         if (unlink(path) != 0 && errno != ENOENT && errno != ENAMETOOLONG && !error)
             error = pc_fail_on_path(errno, "delete", path);
     }
@@ -106,7 +106,7 @@ static int remove_subfiles(const struct pc_layout *layout, int count)
 
 int pc_fileset_remove(const struct pc_fileset *set)
 {
-    int error = set->is_borrowed ? 0 : remove_subfiles(&set->layout, set->layout.count);
+    int error = set->is_borrowed ? 0 : remove_subfiles(&set->striping, set->striping.count);
     if (!error && *set->config_path && unlink(set->config_path) != 0 && errno != ENOENT)
         error = pc_fail_on_path(errno, "delete", set->config_path);
     return error;
@@ -121,18 +121,18 @@ static void remove_orphan(const struct pc_stub *stub)
         pc_fileset_remove(&orphan);
 }
 
-static bool stem_is_taken(const struct pc_layout *layout)
+static bool stem_is_taken(const struct pc_striping *striping)
 {
-    for (int subfile = 0; subfile < layout->count; subfile++) {
+    for (int subfile = 0; subfile < striping->count; subfile++) {
         char path[PATH_MAX];
-        pc_layout_path(layout, subfile, path);
+        pc_striping_path(striping, subfile, path);
         if (access(path, F_OK) == 0)
             return true;
     }
     return false;
 }
 
-static int choose_stem(const struct pc_stub *stub, struct pc_layout *layout)
+static int choose_stem(const struct pc_stub *stub, struct pc_striping *striping)
 {
     for (int attempt = 1;; attempt++) {
         char ending[16] = "", path[PATH_MAX];
@@ -140,20 +140,20 @@ static int choose_stem(const struct pc_stub *stub, struct pc_layout *layout)
             snprintf(ending, sizeof ending, "-%d", attempt);
         pc_stub_companion(stub, ending, path);
         const char *stem = pc_path_name(path);
-        if (strlen(stem) >= sizeof layout->stem)
+        if (strlen(stem) >= sizeof striping->stem)
             return pc_fail_on_path(ENAMETOOLONG, "create", path);
-        memcpy(layout->stem, stem, strlen(stem) + 1);
-        if (!stem_is_taken(layout))
+        memcpy(striping->stem, stem, strlen(stem) + 1);
+        if (!stem_is_taken(striping))
             return 0;
     }
 }
 
 /* Counts in `made` those that it made, also on failure. */
-static int make_subfiles(const struct pc_layout *layout, mode_t permissions, int *made)
+static int make_subfiles(const struct pc_striping *striping, mode_t permissions, int *made)
 {
-    for (; *made < layout->count; ++*made) {
+    for (; *made < striping->count; ++*made) {
         char path[PATH_MAX];
-        pc_layout_path(layout, *made, path);
+        pc_striping_path(striping, *made, path);
         int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions);
         if (fd < 0)
             return pc_fail_on_path(errno, "create", path);
@@ -164,30 +164,30 @@ static int make_subfiles(const struct pc_layout *layout, mode_t permissions, int
 
 static void record_whereabouts(struct pc_fileset *set)
 {
-    set->config.layout = set->layout;
+    set->config.striping = set->striping;
     memcpy(set->config.stub, set->stub.path, sizeof set->config.stub);
     memcpy(set->config.birth, set->stub.birth, sizeof set->config.birth);
 }
 
-int pc_fileset_create(struct pc_fileset *set, const struct pc_layout *wanted, int concentrators)
+int pc_fileset_create(struct pc_fileset *set, const struct pc_striping *wanted, int concentrators)
 {
-    struct pc_layout *layout = &set->layout;
-    *layout = *wanted;
-    if (!realpath(*wanted->folder ? wanted->folder : set->stub.folder, layout->folder))
+    struct pc_striping *striping = &set->striping;
+    *striping = *wanted;
+    if (!realpath(*wanted->folder ? wanted->folder : set->stub.folder, striping->folder))
         return pc_fail_on_path(errno, "put subfiles in", wanted->folder);
     remove_orphan(&set->stub);
-    int made = 0, error = choose_stem(&set->stub, layout);
+    int made = 0, error = choose_stem(&set->stub, striping);
     record_whereabouts(set);
     set->config.concentrators = concentrators;
     pc_stub_companion(&set->stub, PC_CONFIG_ENDING, set->config_path);
     if (!error)
-        error = make_subfiles(layout, set->stub.permissions, &made);
-    if (!error && strcmp(layout->folder, set->stub.folder) != 0)
-        pc_flush_folder(layout->folder);
+        error = make_subfiles(striping, set->stub.permissions, &made);
+    if (!error && strcmp(striping->folder, set->stub.folder) != 0)
+        pc_flush_folder(striping->folder);
     if (!error)
         error = pc_config_write(&set->config, set->config_path, set->stub.permissions);
     if (error)
-        remove_subfiles(layout, made);
+        remove_subfiles(striping, made);
     return error;
 }
 
@@ -199,7 +199,7 @@ int pc_fileset_adopt(struct pc_fileset *set)
                        "its folder before writing to it.",
                        pc_path_shown(set->stub.path));
     if (strcmp(set->config.stub, set->stub.path) == 0 &&
-        strcmp(set->config.layout.folder, set->layout.folder) == 0)
+        strcmp(set->config.striping.folder, set->striping.folder) == 0)
         return 0;
     /* Only h5fuse depends on this, so the file is still opened if it fails. */
     record_whereabouts(set);

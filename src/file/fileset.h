@@ -9,17 +9,17 @@
 
 struct pc_fileset {
     struct pc_stub stub;
-    char config_path[PATH_MAX]; /* "" for a plain file */
-    struct pc_config config;    /* as recorded */
-    struct pc_layout layout;    /* as found */
-    bool is_borrowed;           /* a copy, whose subfiles are still those of the original */
+    char config_path[PATH_MAX];  /* "" for a plain file */
+    struct pc_config config;     /* as recorded */
+    struct pc_striping striping; /* as found */
+    bool is_borrowed;            /* a copy, whose subfiles are still those of the original */
 };
 
 /* For a file that exists. `other_folder`, unless "", is one more place to look for subfiles. */
 int pc_fileset_find(struct pc_fileset *set, const char *path, const char *other_folder);
 
 /* For a set that was found plain and empty. `wanted` has no stem, and "" for the stub's folder. */
-int pc_fileset_create(struct pc_fileset *set, const struct pc_layout *wanted, int concentrators);
+int pc_fileset_create(struct pc_fileset *set, const struct pc_striping *wanted, int concentrators);
 
 /* Before writing: brings the config up to date with a move, a copy or a new name. */
 int pc_fileset_adopt(struct pc_fileset *set);

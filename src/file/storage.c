@@ -24,7 +24,7 @@ static int borrow(const struct pc_storage *storage, int subfile)
     char name[PATH_MAX];
     if (subfile / storage->stride < storage->open_count)
         return storage->open[subfile / storage->stride];
-    pc_layout_name(&storage->layout, subfile, name);
+    pc_striping_name(&storage->striping, subfile, name);
     return openat(storage->fd, name, storage->flags | O_CLOEXEC);
 }
 
@@ -42,18 +42,18 @@ void pc_storage_open_plain(struct pc_storage *storage, const char *path, int fd)
 }
 
 int pc_storage_open_subfiles(struct pc_storage *storage, const char *path,
-                             const struct pc_layout *layout, int flags, int first, int stride)
+                             const struct pc_striping *striping, int flags, int first, int stride)
 {
     *storage = (struct pc_storage){.path = path,
-                                   .layout = *layout,
+                                   .striping = *striping,
                                    .flags = flags,
                                    .first = first,
                                    .stride = stride,
                                    .open = pc_alloc_array(MOST_KEPT_OPEN, sizeof(int))};
-    storage->fd = open(layout->folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    storage->fd = open(striping->folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (storage->fd < 0)
         return pc_storage_error(storage, (struct pc_outcome){errno, 0}, "open");
-    for (int subfile = first; subfile >= 0 && subfile < layout->count; subfile += stride) {
+    for (int subfile = first; subfile >= 0 && subfile < striping->count; subfile += stride) {
         int fd = borrow(storage, subfile);
         if (fd < 0)
             return pc_storage_error(storage, (struct pc_outcome){errno, subfile}, "open");
@@ -98,19 +98,20 @@ static int move_pieces(int fd, enum pc_direction direction, const struct iovec *
 }
 
 /* A subfile's stripes lie apart in memory and together on disk, so one call moves many. */
-static int move_stripes(const struct pc_layout *layout, int subfile, int fd,
+static int move_stripes(const struct pc_striping *striping, int subfile, int fd,
                         enum pc_direction direction, void *memory, int64_t bytes, int64_t offset)
 {
-    int64_t place = pc_layout_place(layout, subfile, offset);
-    int64_t end = pc_layout_place(layout, subfile, offset + bytes);
+    int64_t place = pc_striping_place(striping, subfile, offset);
+    int64_t end = pc_striping_place(striping, subfile, offset + bytes);
     int number = 0;
     while (!number && place < end) {
         struct iovec pieces[PIECES_PER_CALL];
         int count = 0;
         int64_t start = place;
         for (; count < PIECES_PER_CALL && place < end; count++) {
-            int64_t length = pc_min(end - place, layout->stripe_size - place % layout->stripe_size);
-            void *piece = pc_offset(memory, pc_layout_offset(layout, subfile, place) - offset);
+            int64_t length =
+                pc_min(end - place, striping->stripe_size - place % striping->stripe_size);
+            void *piece = pc_offset(memory, pc_striping_offset(striping, subfile, place) - offset);
             pieces[count] = (struct iovec){piece, (size_t)length};
             place += length;
         }
@@ -122,22 +123,22 @@ static int move_stripes(const struct pc_layout *layout, int subfile, int fd,
 struct pc_outcome pc_storage_move(const struct pc_storage *storage, enum pc_direction direction,
                                   void *memory, int64_t bytes, int64_t offset)
 {
-    const struct pc_layout *layout = &storage->layout;
+    const struct pc_striping *striping = &storage->striping;
     struct pc_outcome outcome = {0};
     if (pc_storage_is_plain(storage)) {
         struct iovec whole = {memory, (size_t)bytes};
         outcome.number = move_pieces(storage->fd, direction, &whole, 1, offset);
         return outcome;
     }
-    int touched = pc_layout_touched(layout, offset, bytes);
+    int touched = pc_striping_touched(striping, offset, bytes);
     for (int i = 0; !outcome.number && i < touched; i++) {
-        int subfile = pc_layout_subfile(layout, offset, i);
+        int subfile = pc_striping_subfile(striping, offset, i);
         if (!owns(storage, subfile))
             continue;
         int fd = borrow(storage, subfile);
         if (fd < 0)
             return (struct pc_outcome){errno, subfile};
-        int number = move_stripes(layout, subfile, fd, direction, memory, bytes, offset);
+        int number = move_stripes(striping, subfile, fd, direction, memory, bytes, offset);
         outcome = (struct pc_outcome){give_back(storage, subfile, fd, number), subfile};
     }
     return outcome;
@@ -148,7 +149,7 @@ static int stat_subfile(const struct pc_storage *storage, int subfile, struct st
     char name[PATH_MAX];
     if (owns(storage, subfile) && subfile / storage->stride < storage->open_count)
         return fstat(storage->open[subfile / storage->stride], status);
-    pc_layout_name(&storage->layout, subfile, name);
+    pc_striping_name(&storage->striping, subfile, name);
     return fstatat(storage->fd, name, status, 0);
 }
 
@@ -160,13 +161,13 @@ struct pc_outcome pc_storage_size(const struct pc_storage *storage, int64_t *siz
         return (struct pc_outcome){*size < 0 ? errno : 0, 0};
     }
     *size = 0;
-    for (int subfile = 0; subfile < storage->layout.count; subfile++) {
+    for (int subfile = 0; subfile < storage->striping.count; subfile++) {
         struct stat status;
         if (stat_subfile(storage, subfile, &status) != 0)
             return (struct pc_outcome){errno, subfile};
         if (status.st_size == 0)
             continue;
-        int64_t last = pc_layout_offset(&storage->layout, subfile, status.st_size - 1);
+        int64_t last = pc_striping_offset(&storage->striping, subfile, status.st_size - 1);
         if (last == INT64_MAX)
             return (struct pc_outcome){EOVERFLOW, subfile};
         *size = pc_max(*size, last + 1);
@@ -182,12 +183,12 @@ static struct pc_outcome on_each_part(const struct pc_storage *storage,
         return (struct pc_outcome){action(storage->fd, size), 0};
     struct pc_outcome outcome = {0};
     for (int subfile = storage->first;
-         !outcome.number && subfile >= 0 && subfile < storage->layout.count;
+         !outcome.number && subfile >= 0 && subfile < storage->striping.count;
          subfile += storage->stride) {
         int fd = borrow(storage, subfile);
         if (fd < 0)
             return (struct pc_outcome){errno, subfile};
-        int number = action(fd, pc_layout_place(&storage->layout, subfile, size));
+        int number = action(fd, pc_striping_place(&storage->striping, subfile, size));
         outcome = (struct pc_outcome){give_back(storage, subfile, fd, number), subfile};
     }
     return outcome;
@@ -237,6 +238,6 @@ int pc_storage_error(const struct pc_storage *storage, struct pc_outcome outcome
         return 0;
     if (pc_storage_is_plain(storage))
         return pc_fail_on_path(outcome.number, verb, storage->path);
-    pc_layout_path(&storage->layout, outcome.subfile, path);
+    pc_striping_path(&storage->striping, outcome.subfile, path);
     return pc_fail_on_path(outcome.number, verb, path);
 }

@@ -5,11 +5,11 @@
  */
 #pragma once
 
-#include "file/layout.h"
+#include "file/striping.h"
 
 struct pc_storage {
     const char *path; /* for descriptions; not owned */
-    struct pc_layout layout;
+    struct pc_striping striping;
     int fd;            /* of the plain file, or of the subfiles' folder */
     int flags;         /* to open subfiles with */
     int first, stride; /* the subfiles that it owns */
@@ -28,12 +28,12 @@ void pc_storage_open_plain(struct pc_storage *storage, const char *path, int fd)
 
 /* Returns an MPI error class, and must be closed either way. `first` is negative to own none. */
 int pc_storage_open_subfiles(struct pc_storage *storage, const char *path,
-                             const struct pc_layout *layout, int flags, int first, int stride);
+                             const struct pc_striping *striping, int flags, int first, int stride);
 struct pc_outcome pc_storage_close(struct pc_storage *storage);
 
 static inline bool pc_storage_is_plain(const struct pc_storage *storage)
 {
-    return storage->layout.count == 0;
+    return storage->striping.count == 0;
 }
 
 /* What was never written reads as zeros. */

@@ -86,9 +86,9 @@ static int copy_to_draft(const struct pc_storage *from, const char *target)
 
 static bool is_part_of(const struct pc_fileset *set, const char *path)
 {
-    for (int subfile = 0; subfile < set->layout.count; subfile++) {
+    for (int subfile = 0; subfile < set->striping.count; subfile++) {
         char part[PATH_MAX];
-        pc_layout_path(&set->layout, subfile, part);
+        pc_striping_path(&set->striping, subfile, part);
         if (strcmp(path, part) == 0)
             return true;
     }
@@ -124,7 +124,7 @@ static int copy(const struct pc_fileset *set, int fd, const struct pc_stub *targ
     int error = 0;
     if (*set->config_path) {
         close(fd);
-        error = pc_storage_open_subfiles(&from, set->stub.path, &set->layout, O_RDONLY, 0, 1);
+        error = pc_storage_open_subfiles(&from, set->stub.path, &set->striping, O_RDONLY, 0, 1);
     } else {
         pc_storage_open_plain(&from, set->stub.path, fd);
     }
@@ -152,8 +152,7 @@ static int fuse(const char *path, const char *out)
     struct pc_stub target;
     int fd, error = pc_fileset_find(&set, path, pc_settings[PC_SETTING_SUBFILE_DIR].text);
     if (error || (error = pc_stub_look(&target, out)) ||
-        (error = check_target(&set, set.stub.path)) ||
-        (error = check_target(&set, target.path)))
+        (error = check_target(&set, set.stub.path)) || (error = check_target(&set, target.path)))
         return error;
     bool in_place = strcmp(target.path, set.stub.path) == 0;
     if (in_place && !*set.config_path) {

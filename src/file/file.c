@@ -1,0 +1,232 @@
+#include "file/file.h"
+
+#include "base/lane.h"
+#include "collective/collective.h"
+#include "file/fileset.h"
+#include "file/hints.h"
+#include "object/errhandler.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+int pc_file_check_direction(const struct pc_file *file, enum pc_direction direction)
+{
+    if (direction == PC_WRITING && (file->amode & PC_MODE_RDONLY))
+        return pc_fail(PC_ERR_READ_ONLY, "\"%s\" was opened with MPI_MODE_RDONLY.",
+                       pc_path_shown(file->name));
+    if (direction == PC_READING && (file->amode & PC_MODE_WRONLY))
+        return pc_fail(PC_ERR_ACCESS, "\"%s\" was opened with MPI_MODE_WRONLY.",
+                       pc_path_shown(file->name));
+    return 0;
+}
+
+int pc_file_check_seekable(const struct pc_file *file)
+{
+    if (!(file->amode & PC_MODE_SEQUENTIAL))
+        return 0;
+    return pc_fail(PC_ERR_UNSUPPORTED_OPERATION,
+                   "\"%s\" was opened with MPI_MODE_SEQUENTIAL, so it can only be read or written "
+                   "at the shared file pointer.",
+                   pc_path_shown(file->name));
+}
+
+int pc_file_agree_on(struct pc_file *file, int error, const char *what, int64_t value)
+{
+    struct pc_comm *comm = file->comm;
+    struct {
+        int error;
+        char text[PC_ERROR_TEXT];
+    } failure = {.error = error};
+    if (error)
+        snprintf(failure.text, sizeof failure.text, "%s", pc_failure());
+    int64_t least[] = {error ? comm->rank : INT_MAX, value, ~value};
+    struct pc_data numbers = {least, PC_COUNT_OF(least), pc_builtin_type(PC_INT64_T)};
+    struct pc_data words = pc_bytes(&failure, sizeof failure);
+    if ((error = pc_allreduce(NULL, &numbers, pc_builtin_op(PC_MIN), comm, PC_BLOCKING)))
+        return error;
+    if (least[0] != INT_MAX) {
+        error = pc_bcast(&words, (int)least[0], comm, PC_BLOCKING);
+        return error ? error : pc_fail(failure.error, "%s", failure.text);
+    }
+    if (least[1] != ~least[2])
+        return pc_fail(PC_ERR_NOT_SAME, "%s differs between the ranks, and must be the same.",
+                       what);
+    return 0;
+}
+
+int pc_file_agree(struct pc_file *file, int error)
+{
+    return pc_file_agree_on(file, error, "", 0);
+}
+
+/* Whether this rank resizes and flushes some part of the storage in collective calls. */
+static bool owns_storage(const struct pc_file *file)
+{
+    return !pc_storage_is_plain(&file->storage) || file->comm->rank == 0;
+}
+
+static int flush_for_all(struct pc_access *access)
+{
+    struct pc_file *file = access->file;
+    return pc_storage_error(&file->storage, pc_concentrator_flush(&file->concentrator), "write");
+}
+
+/* A plain file that is left empty must not pass for the stub of an older one. */
+static int disown_if_empty(const struct pc_file *file)
+{
+    struct pc_stub stub;
+    return pc_stub_look(&stub, file->path) == 0 && stub.is_empty ? pc_stub_disown(&stub) : 0;
+}
+
+void pc_file_shut(struct pc_file *file)
+{
+    pc_queue_stop(&file->queue);
+    pc_concentrator_stop(&file->concentrator);
+    pc_storage_close(&file->storage);
+    if (file->lock_fd >= 0)
+        close(file->lock_fd);
+    pc_view_clear(&file->view);
+}
+
+static int tidy_folder(const struct pc_file *file)
+{
+    if (!(file->amode & PC_MODE_DELETE_ON_CLOSE))
+        return file->name_is_unchecked ? disown_if_empty(file) : 0;
+
+    /* Another handle may have deleted it first. */
+    int error = pc_fileset_delete(file->path, file->storage.striping.folder);
+    return error == PC_ERR_NO_SUCH_FILE ? 0 : error;
+}
+
+int pc_file_close(struct pc_file *file)
+{
+    int error = file->split ? pc_request_finish(file->split, NULL) : 0;
+    error = pc_file_agree(file, error ? error : pc_queue_call(file, NULL));
+    bool is_kept = pc_file_is_writable(file) && !(file->amode & PC_MODE_DELETE_ON_CLOSE);
+    if (!error && is_kept && owns_storage(file))
+        error = pc_queue_call(file, flush_for_all);
+    pc_file_shut(file);
+    if (!error && file->comm->rank == 0)
+        error = tidy_folder(file);
+    error = pc_file_agree(file, error);
+    pc_commons_leave(&file->commons);
+    pc_release(file->comm);
+    if (error)
+        pc_blame(&file->entity);
+    return error;
+}
+
+int pc_file_delete(const char *name, const struct pc_info *info)
+{
+    return pc_fileset_delete(name, pc_hinted_folder(info));
+}
+
+static int forget_size(struct pc_access *access)
+{
+    access->file->least_size = 0;
+    return 0;
+}
+
+static int flush_own_writes(struct pc_access *access)
+{
+    pc_requester_flush(&access->file->requester);
+    forget_size(access);
+    return pc_requester_finish(&access->file->requester, "write");
+}
+
+/* Waits for no other rank: a write that has completed is already visible to all. */
+int pc_file_sync(struct pc_file *file)
+{
+    bool has_written = file->has_written;
+    file->has_written = false;
+    int error = pc_queue_call(file, has_written ? flush_own_writes : forget_size);
+    file->has_written |= error != 0;
+    return error;
+}
+
+static int check_new_size(const struct pc_file *file, int64_t size)
+{
+    if (size < 0)
+        return pc_fail(PC_ERR_ARG, "size is %lld, and must not be negative.", (long long)size);
+    int error = pc_file_check_seekable(file);
+    return error ? error : pc_file_check_direction(file, PC_WRITING);
+}
+
+static int change_size(struct pc_file *file, int64_t size,
+                       struct pc_outcome (*change)(const struct pc_storage *, int64_t))
+{
+    int error = check_new_size(file, size);
+    error = pc_file_agree_on(file, error ? error : pc_queue_call(file, forget_size), "size", size);
+    if (error)
+        return error;
+    file->has_written = true;
+    if (owns_storage(file)) {
+        pc_unlock();
+        error = pc_storage_error(&file->storage, change(&file->storage, size), "resize");
+        pc_lock();
+    }
+    return error;
+}
+
+static bool holds_data(const struct pc_file *file)
+{
+    int64_t size;
+    return !pc_storage_size(&file->storage, &size).number && size > 0;
+}
+
+int pc_file_set_size(struct pc_file *file, int64_t size)
+{
+    bool may_empty = size == 0 && file->comm->rank == 0 && pc_storage_is_plain(&file->storage) &&
+                     holds_data(file);
+    int error = change_size(file, size, pc_storage_resize);
+    return pc_file_agree(file, error || !may_empty ? error : disown_if_empty(file));
+}
+
+int pc_file_preallocate(struct pc_file *file, int64_t size)
+{
+    return pc_file_agree(file, change_size(file, size, pc_storage_reserve));
+}
+
+int pc_file_get_size(struct pc_file *file, int64_t *size)
+{
+    return pc_storage_error(&file->storage, pc_storage_size(&file->storage, size), "measure");
+}
+
+int pc_file_get_amode(const struct pc_file *file, int *amode)
+{
+    *amode = file->amode;
+    return 0;
+}
+
+int pc_file_get_group(const struct pc_file *file, struct pc_group **group)
+{
+    *group = pc_hold(file->comm->local);
+    return 0;
+}
+
+/* Every hint that the library uses is fixed when the file is opened. */
+int pc_file_set_info(const struct pc_file *file)
+{
+    (void)file;
+    return 0;
+}
+
+int pc_file_get_info(const struct pc_file *file, struct pc_info **info)
+{
+    *info = pc_info_copy(file->entity.hints);
+    return 0;
+}
+
+int pc_file_set_atomicity(struct pc_file *file, bool is_atomic)
+{
+    int error = pc_file_agree_on(file, pc_queue_call(file, forget_size), "flag", is_atomic);
+    if (!error)
+        file->is_atomic = is_atomic;
+    return error;
+}
+
+int pc_file_get_atomicity(const struct pc_file *file, bool *is_atomic)
+{
+    *is_atomic = file->is_atomic;
+    return 0;
+}

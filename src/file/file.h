@@ -1,0 +1,74 @@
+/* An open file, and the calls on it that move no data.
+ *
+ * The lane guards its fields, except where noted. The view and the mode of atomicity change only
+ * while the queue is empty, so an access may read them without it.
+ */
+#pragma once
+
+#include "context/comm.h"
+#include "file/queue.h"
+#include "file/requester.h"
+#include "object/info.h"
+
+struct pc_file {
+    struct pc_entity entity;
+    struct pc_comm *comm; /* a duplicate of its own */
+    int amode;
+    char *name;             /* as given */
+    char *path;             /* the same from any working folder */
+    bool name_is_unchecked; /* on rank 0: old configs may bear its name; see pc_stub_disown */
+    int lock_fd;            /* on rank 0 of a subfiled file that is open for writing; else -1 */
+
+    struct pc_storage storage;
+    struct pc_commons commons;
+    struct pc_concentrator concentrator;
+    struct pc_queue queue;
+
+    struct pc_view view;
+    int64_t pointer; /* in etypes */
+    bool is_atomic;
+    bool has_written;         /* since this rank last flushed */
+    struct pc_request *split; /* the split collective that has begun, or NULL */
+    enum pc_direction split_direction;
+
+    /* These belong to the access whose turn it is. */
+    struct pc_requester requester;
+    uint64_t meetings, steps; /* that this rank has come to */
+    int64_t least_size;       /* the file is known to be no smaller */
+};
+
+static inline bool pc_file_is_writable(const struct pc_file *file)
+{
+    return !(file->amode & PC_MODE_RDONLY);
+}
+
+/* Fails if the mode of the file forbids that. */
+int pc_file_check_direction(const struct pc_file *file, enum pc_direction direction);
+int pc_file_check_seekable(const struct pc_file *file);
+
+/* A barrier that gives all ranks the error of the lowest that has one, with its description.
+ * The second also fails, naming `what`, unless all pass the same value. */
+int pc_file_agree(struct pc_file *file, int error);
+int pc_file_agree_on(struct pc_file *file, int error, const char *what, int64_t value);
+
+/* Stops its threads, and lets go of all but what its requests may need. Not collective. */
+void pc_file_shut(struct pc_file *file);
+
+int pc_file_open(struct pc_comm *comm, const char *name, int amode, const struct pc_info *info,
+                 struct pc_file **result);
+
+/* The file is closed even if this fails. */
+int pc_file_close(struct pc_file *file);
+int pc_file_delete(const char *name, const struct pc_info *info);
+
+int pc_file_sync(struct pc_file *file);
+int pc_file_set_size(struct pc_file *file, int64_t size);
+int pc_file_preallocate(struct pc_file *file, int64_t size);
+int pc_file_get_size(struct pc_file *file, int64_t *size);
+
+int pc_file_get_amode(const struct pc_file *file, int *amode);
+int pc_file_get_group(const struct pc_file *file, struct pc_group **group);
+int pc_file_set_info(const struct pc_file *file);
+int pc_file_get_info(const struct pc_file *file, struct pc_info **info);
+int pc_file_set_atomicity(struct pc_file *file, bool is_atomic);
+int pc_file_get_atomicity(const struct pc_file *file, bool *is_atomic);
