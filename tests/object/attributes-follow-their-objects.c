@@ -274,7 +274,9 @@ static void windows_have_attributes(MPI_Win win, void *base)
 
 static int fact(int key)
 {
-    return *(int *)value_on(MPI_COMM_WORLD, key);
+    const int *value = (int *)value_on(MPI_COMM_WORLD, key);
+    CHECK(value);
+    return *value;
 }
 
 static void predefined_attributes_are_read_only(void)

@@ -1,3 +1,4 @@
+#!/usr/bin/env bash
 set -eu
 mistake=$HELPERS/mistake
 two=("$BUILD/bin/mpiexec" -n 2)
