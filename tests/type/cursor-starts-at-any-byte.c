@@ -62,13 +62,15 @@ static int construct(const struct model *m, struct pc_type **members, struct pc_
 /* `stand_ins`, unless NULL, are used in place of the named types. */
 static struct pc_type *make(const struct model *model, struct pc_type *const *stand_ins)
 {
-    if (model->constructor == ELEMENT)
-        return pc_hold(stand_ins ? stand_ins[model->element]
-                                 : pc_builtin_type(handles[model->element]));
     struct pc_type *members[MOST_BLOCKS] = {0}, *type = NULL;
     for (int i = 0; i < model->member_count; i++)
         members[i] = make(model->members[i], stand_ins);
-    if (construct(model, members, &type) != 0 || !type)
+    if (model->constructor != ELEMENT)
+        assert_int_equal(construct(model, members, &type), 0);
+    else
+        type = pc_hold(stand_ins ? stand_ins[model->element]
+                                 : pc_builtin_type(handles[model->element]));
+    if (!type)
         abort();
     for (int i = 0; i < model->member_count; i++)
         pc_release(members[i]);
@@ -173,12 +175,35 @@ static void check_copy(const struct sample *sample)
     free(room);
 }
 
+/* There and back, through bytes that lie 1 or 2 apart. */
+static void check_copy_to_other_type(const struct sample *sample)
+{
+    const struct map *map = &sample->map;
+    int64_t step = random_between(sample->random, 1, 2);
+    unsigned char *memory = random_bytes(sample->random, map->span), *back = pc_alloc(map->span);
+    unsigned char *bytes = pc_alloc(step * map->size);
+    struct pc_data from = data_in(sample, memory), to = data_in(sample, back);
+    struct pc_data other = {bytes, map->size, NULL};
+    pc_type_create_resized(pc_builtin_type(PC_BYTE), 0, step, &other.type, false);
+    pc_data_copy(&other, &from, map->size);
+    pc_data_copy(&to, &other, map->size);
+    for (int64_t i = 0; i < map->size; i++) {
+        assert_int_equal(bytes[step * i], memory[map->bytes[i]]);
+        assert_int_equal(back[map->bytes[i]], memory[map->bytes[i]]);
+    }
+    pc_release(other.type);
+    free(memory);
+    free(back);
+    free(bytes);
+}
+
 static void packs_lists_and_copies_any_range(void **state)
 {
     (void)state;
     for_random_types(ELEMENTS, 3000, check_packing);
     for_random_types(ELEMENTS, 3000, check_runs);
     for_random_types(ELEMENTS, 1500, check_copy);
+    for_random_types(ELEMENTS, 1000, check_copy_to_other_type);
 }
 
 /* Whether each element begins after the start, or the end, of the one before. */
@@ -428,6 +453,10 @@ static void shared_members_cost_nothing(void **state)
     assert_int_equal(pc_type_rescale(type, pc_external_sizer, NULL, &copy), 0);
     assert_int_equal(copy->size, type->size);
     pc_release(copy);
+    struct pc_data data;
+    void *memory;
+    assert_int_equal(pc_data_allocate(type, 1000, &data, &memory), PC_ERR_COUNT);
+    assert_int_equal(pc_type_bytes_in(type, INT64_MAX), -1);
     pc_release(type);
     free(encoded);
 }
