@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from kinds import KINDS, Kind, define, values  # noqa: F401
+from kinds import Kind, define
 from kinds.messages import DATA
 
 # A rank of the window, or MPI_PROC_NULL.
@@ -18,19 +18,29 @@ define(
     ),
 )
 
-# target RANK[DISP COUNT TYPE] reaches the core as one struct pc_place.
+# target RANK[DISP COUNT TYPE] reaches the core as one struct pc_place. Its count and type are
+# usually those of a local buffer, which saves checking them again.
+for name, local in (("target", "origin"), ("fetched_target", "result")):
+    like = f"{{1}} == {local}_count && {{2}} == {local}_datatype ? &{local}_addr_ : NULL"
+    check = "in_target({subject}, {name}, {0}, {1}, {2}, " + like + ", &{local})"
+    define(name, Kind("int", None, "struct pc_place {local};", check, "&{local}", absorbs=True))
+
+# A buffer that has no meaning if the parameter `op` is MPI_NO_OP.
 define(
-    "target",
-    Kind(
-        "int",
-        local="struct pc_place {local};",
-        check="in_target({subject}, {name}, {0}, {1}, {2}, &{local})",
-        passes="&{local}",
-        absorbs=True,
+    "operand",
+    replace(
+        DATA, local="struct pc_data {local} = {{0}};", check=f"(op == MPI_NO_OP ? 0 : {DATA.check})"
     ),
 )
 
-# A buffer that has no meaning if the parameter `op` is MPI_NO_OP.
-define("operand", replace(DATA, check=f"(op == MPI_NO_OP ? 0 : {DATA.check})"))
-
-define("out unit", replace(KINDS["out", "number"], large="MPI_Aint *"))
+define(
+    "out unit",
+    Kind(
+        "int *",
+        "MPI_Aint *",
+        "int64_t {local} = 0;",
+        "in_pointer({quoted}, {name})",
+        "&{local}",
+        store="*{name} = OUT_INTEGER({name}, {local});",
+    ),
+)

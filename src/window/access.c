@@ -5,12 +5,15 @@
 
 #include <stdio.h>
 
-static int check_epoch(struct pc_win *win, const struct pc_target *target)
+static int check_epoch(struct pc_win *win, struct pc_target *target)
 {
-    if (win->epoch == PC_EPOCH_MAYBE_FENCE)
-        win->epoch = PC_EPOCH_FENCE;
-    if (win->epoch == PC_EPOCH_FENCE || target->open)
+    if (target->open)
         return 0;
+    if (win->epoch == PC_EPOCH_MAYBE_FENCE || win->epoch == PC_EPOCH_FENCE) {
+        win->epoch = PC_EPOCH_FENCE;
+        pc_target_open(win, target);
+        return 0;
+    }
     char wanted[100];
     snprintf(wanted, sizeof wanted, "Access to rank %d needs a fence, a lock or MPI_Win_start.",
              target->rank);
@@ -193,8 +196,8 @@ static int check_comparable(const struct pc_type *type)
                    pc_type_label(type));
 }
 
-int pc_compare_and_swap(const void *origin, const void *compare, void *result, struct pc_type *type,
-                        int rank, int64_t disp, struct pc_win *win)
+int pc_compare_and_swap_slowly(const void *origin, const void *compare, void *result,
+                               struct pc_type *type, int rank, int64_t disp, struct pc_win *win)
 {
     int error = check_comparable(type);
     if (error || rank == PC_PROC_NULL || (error = check_address("origin_addr", origin)) ||

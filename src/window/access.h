@@ -33,8 +33,8 @@ int pc_rget_accumulate(const struct pc_data *origin, const struct pc_data *resul
 
 int pc_fetch_and_op_slowly(const void *origin, void *result, struct pc_type *type, int rank,
                            int64_t disp, struct pc_op *op, struct pc_win *win);
-int pc_compare_and_swap(const void *origin, const void *compare, void *result, struct pc_type *type,
-                        int rank, int64_t disp, struct pc_win *win);
+int pc_compare_and_swap_slowly(const void *origin, const void *compare, void *result,
+                               struct pc_type *type, int rank, int64_t disp, struct pc_win *win);
 
 /* The target, if it is direct, the epoch allows access, and the bytes are inside its window. */
 PC_INLINE struct pc_target *pc_win_reach(const struct pc_win *win, int rank, int64_t disp,
@@ -43,10 +43,10 @@ PC_INLINE struct pc_target *pc_win_reach(const struct pc_win *win, int rank, int
     if (pc_unlikely(rank == PC_PROC_NULL))
         return NULL;
     struct pc_target *target = &win->targets[rank];
-    bool reached = target->direct && (target->open || win->epoch == PC_EPOCH_FENCE) &&
-                   !__builtin_mul_overflow(disp, target->unit, offset) && *offset >= 0 &&
-                   bytes <= target->size - *offset;
-    return pc_likely(reached) ? target : NULL;
+    if (pc_unlikely(__builtin_mul_overflow(disp, target->unit, offset) || *offset < 0 ||
+                    bytes > target->reach - *offset))
+        return NULL;
+    return target;
 }
 
 /* Where the place is, if it and `local` are the same run of items and can be reached; or NULL. */
@@ -54,7 +54,7 @@ PC_INLINE void *pc_win_reach_run(const struct pc_win *win, const struct pc_data 
                                  const struct pc_place *place)
 {
     if (pc_unlikely(local->type != place->type || local->count != place->count ||
-                    !local->type->contiguous || local->type->true_lb != 0 || !local->base))
+                    !local->type->contiguous || local->type->true_lb != 0))
         return NULL;
     int64_t offset;
     const struct pc_target *target =
@@ -69,7 +69,7 @@ PC_INLINE void pc_win_copy(void *to, const void *from, int64_t bytes)
         memmove(to, from, 8);
     else if (bytes == 4)
         memmove(to, from, 4);
-    else
+    else if (bytes)
         memmove(to, from, (size_t)bytes);
 }
 
@@ -96,41 +96,62 @@ static inline int pc_get(const struct pc_data *origin, const struct pc_place *pl
     return 0;
 }
 
-/* Adds to, replaces or only reads an integer. With `bytes` constant, each copy is one move. */
-PC_INLINE void pc_update_word(struct pc_win *win, struct pc_target *target, int64_t offset,
-                              uint32_t op, const void *origin, void *result, size_t bytes)
+/* What pc_try_word does to a number of 4 or 8 bytes. */
+struct pc_word_update {
+    uint32_t op; /* MPI_SUM, MPI_REPLACE or MPI_NO_OP */
+    const void *origin;
+    const void *compare; /* unless NULL, the operation happens only if the number equals this */
+    void *result;
+};
+
+union pc_word {
+    uint64_t integer; /* a narrow one is the low half */
+    double wide;
+    float narrow;
+};
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "pc_word widens by copying");
+
+/* With `bytes` constant, each copy is one move. Returns the old contents. */
+PC_INLINE uint64_t pc_update_word(struct pc_guard *guard, void *there, struct pc_word_update update,
+                                  bool real, size_t bytes)
 {
-    void *there = pc_offset(target->base, offset);
-    struct pc_guard *guard = pc_guard_at(target->control, offset);
-    uint64_t before = 0, after = 0;
-    if (op != PC_NO_OP)
-        memcpy(&after, origin, bytes);
+    union pc_word before = {0}, after = {0};
+    if (update.op != PC_NO_OP)
+        memcpy(&after, update.origin, bytes);
     pc_guard_take(guard);
     memcpy(&before, there, bytes);
-    if (op == PC_SUM)
-        after += before;
-    if (op != PC_NO_OP)
+    if (update.op == PC_SUM && !real)
+        after.integer += before.integer;
+    else if (update.op == PC_SUM && bytes == sizeof(double))
+        after.wide += before.wide;
+    else if (update.op == PC_SUM)
+        after.narrow += before.narrow;
+    if (update.op != PC_NO_OP && (!update.compare || memcmp(&before, update.compare, bytes) == 0))
         memcpy(there, &after, bytes);
     pc_guard_drop(guard);
-    memcpy(result, &before, bytes);
-    win->trail = before;
+    memcpy(update.result, &before, bytes);
+    return before.integer;
 }
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "pc_update_word widens by copying");
-
 /* Returns false, having done nothing, unless pc_update_word can do the operation. */
-PC_INLINE bool pc_try_word(const void *origin, void *result, const struct pc_type *type, int rank,
-                           int64_t disp, uint32_t op, struct pc_win *win)
+PC_INLINE bool pc_try_word(struct pc_word_update update, const struct pc_type *type, int rank,
+                           int64_t disp, struct pc_win *win)
 {
-    if (pc_unlikely(type->class != PC_CLASS_INTEGER || !result ||
-                    !(op == PC_NO_OP || (origin && (op == PC_SUM || op == PC_REPLACE)))))
-        return false;
+    bool real = type->class == PC_CLASS_REAL && !update.compare;
+    bool writes = update.origin && (update.op == PC_SUM || update.op == PC_REPLACE);
     int64_t offset;
+    if (pc_unlikely((type->class != PC_CLASS_INTEGER && !real) || !update.result ||
+                    (!writes && update.op != PC_NO_OP)))
+        return false;
     struct pc_target *target = pc_win_reach(win, rank, disp, type->size, &offset);
-    if (pc_likely(target && type->size == 8))
-        pc_update_word(win, target, offset, op, origin, result, 8);
-    else if (target && type->size == 4)
-        pc_update_word(win, target, offset, op, origin, result, 4);
+    if (pc_unlikely(!target))
+        return false;
+    struct pc_guard *guard = pc_guard_at(target->control, offset);
+    if (pc_likely(type->size == 8))
+        win->trail = pc_update_word(guard, target->base + offset, update, real, 8);
+    else if (type->size == 4)
+        win->trail = pc_update_word(guard, target->base + offset, update, real, 4);
     else
         return false;
     pc_win_tick(win);
@@ -140,19 +161,34 @@ PC_INLINE bool pc_try_word(const void *origin, void *result, const struct pc_typ
 static inline int pc_fetch_and_op(const void *origin, void *result, struct pc_type *type, int rank,
                                   int64_t disp, struct pc_op *op, struct pc_win *win)
 {
-    if (pc_likely(pc_try_word(origin, result, type, rank, disp, op->object.handle, win)))
+    struct pc_word_update update = {op->object.handle, origin, NULL, result};
+    if (pc_likely(pc_try_word(update, type, rank, disp, win)))
         return 0;
     return pc_fetch_and_op_slowly(origin, result, type, rank, disp, op, win);
+}
+
+static inline int pc_compare_and_swap(const void *origin, const void *compare, void *result,
+                                      struct pc_type *type, int rank, int64_t disp,
+                                      struct pc_win *win)
+{
+    struct pc_word_update update = {PC_REPLACE, origin, compare, result};
+    if (pc_likely(compare && pc_try_word(update, type, rank, disp, win)))
+        return 0;
+    return pc_compare_and_swap_slowly(origin, compare, result, type, rank, disp, win);
+}
+
+PC_INLINE bool pc_is_one_like(const struct pc_data *data, const struct pc_place *place)
+{
+    return data->count == 1 && place->count == 1 && data->type == place->type;
 }
 
 static inline int pc_accumulate(const struct pc_data *origin, const struct pc_place *place,
                                 struct pc_op *op, struct pc_win *win)
 {
     uint64_t unused;
-    if (origin->count == 1 && place->count == 1 && origin->type == place->type &&
-        op->object.handle != PC_NO_OP &&
-        pc_try_word(origin->base, &unused, place->type, place->rank, place->disp, op->object.handle,
-                    win))
+    struct pc_word_update update = {op->object.handle, origin->base, NULL, &unused};
+    if (pc_is_one_like(origin, place) && update.op != PC_NO_OP &&
+        pc_try_word(update, place->type, place->rank, place->disp, win))
         return 0;
     return pc_raccumulate(origin, place, op, win, NULL);
 }
@@ -161,5 +197,11 @@ static inline int pc_get_accumulate(const struct pc_data *origin, const struct p
                                     const struct pc_place *place, struct pc_op *op,
                                     struct pc_win *win)
 {
+    bool reads = op->object.handle == PC_NO_OP;
+    struct pc_word_update update = {op->object.handle, reads ? NULL : origin->base, NULL,
+                                    result->base};
+    if (pc_is_one_like(result, place) && (reads || pc_is_one_like(origin, place)) &&
+        pc_try_word(update, place->type, place->rank, place->disp, win))
+        return 0;
     return pc_rget_accumulate(origin, result, place, op, win, NULL);
 }

@@ -1,7 +1,6 @@
 #include "window/active.h"
 
 #include "base/error.h"
-#include "base/memory.h"
 #include "collective/collective.h"
 #include "message/progress.h"
 #include "window/origin.h"
@@ -10,13 +9,36 @@
  * computes, and keep the target waiting. */
 enum { MOST_LEFT_BEHIND = 2048 };
 
+/* Packets arrive in order, so a target that is told of the end needs no confirmation. */
+static bool needs_confirming(const struct pc_win *win, const struct pc_target *target)
+{
+    return win->epoch == PC_EPOCH_FENCE || pc_win_is_dynamic(win) ||
+           target->traffic.sent - target->traffic.confirmed > MOST_LEFT_BEHIND;
+}
+
+static int close_opened(struct pc_win *win)
+{
+    for (int i = 0; i < win->opened; i++)
+        if (needs_confirming(win, &win->targets[win->opened_ranks[i]]))
+            pc_origin_ask(win, &win->targets[win->opened_ranks[i]]);
+    int error = 0;
+    for (int i = 0; i < win->opened; i++) {
+        struct pc_target *target = &win->targets[win->opened_ranks[i]];
+        int trouble = pc_origin_flush(win, target, 1, needs_confirming(win, target));
+        error = trouble ? trouble : error;
+        pc_target_close(target);
+    }
+    win->opened = 0;
+    return error;
+}
+
 int pc_win_fence(int mode, struct pc_win *win)
 {
     if (!pc_win_is_idle(win) && win->epoch != PC_EPOCH_FENCE)
         return pc_win_wrong_epoch(win, "End it first.");
     if (win->exposed)
         return pc_fail(PC_ERR_RMA_SYNC, "the window is exposed. Call MPI_Win_wait first.");
-    int error = pc_origin_flush(win, win->targets, pc_win_uses_packets(win) ? win->ranks : 0, true);
+    int error = close_opened(win);
     int trouble = pc_barrier(win->comm, PC_BLOCKING);
     win->epoch = mode & PC_MODE_NOSUCCEED ? PC_EPOCH_NONE : PC_EPOCH_MAYBE_FENCE;
     return trouble ? trouble : error;
@@ -67,47 +89,29 @@ int pc_win_start(const struct pc_group *group, int mode, struct pc_win *win)
     if (error)
         return error;
     win->epoch = PC_EPOCH_START;
-    win->started = group->size;
-    win->started_ranks = pc_alloc_array((size_t)group->size, sizeof *win->started_ranks);
-    for (int i = 0; i < win->started; i++)
-        win->started_ranks[i] = rank_in_window(group, i, win);
-    for (int i = 0; i < win->started; i++) {
-        struct pc_target *target = &win->targets[win->started_ranks[i]];
-        if (!(mode & PC_MODE_NOCHECK)) {
-            pc_wait_until(has_posted, target);
-            target->posts--;
-        }
-        target->open = true;
+    for (int i = 0; i < group->size; i++)
+        pc_target_open(win, &win->targets[rank_in_window(group, i, win)]);
+    for (int i = 0; i < win->opened && !(mode & PC_MODE_NOCHECK); i++) {
+        struct pc_target *target = &win->targets[win->opened_ranks[i]];
+        pc_wait_until(has_posted, target);
+        target->posts--;
     }
     return 0;
-}
-
-/* Packets arrive in order, so the target needs no confirmation; the origin sometimes does. */
-static bool needs_confirming(const struct pc_win *win, const struct pc_target *target)
-{
-    return pc_win_is_dynamic(win) ||
-           target->traffic.sent - target->traffic.confirmed > MOST_LEFT_BEHIND;
 }
 
 int pc_win_complete(struct pc_win *win)
 {
     if (win->epoch != PC_EPOCH_START)
         return pc_win_wrong_epoch(win, "This call ends one of MPI_Win_start.");
-    for (int i = 0; i < win->started; i++) {
-        struct pc_target *target = &win->targets[win->started_ranks[i]];
+    for (int i = 0; i < win->opened; i++) {
+        struct pc_target *target = &win->targets[win->opened_ranks[i]];
         pc_origin_await_messages(target);
+        /* Asked first, because the target may stop answering once it has heard of the end. */
         if (needs_confirming(win, target))
             pc_origin_ask(win, target);
         tell(win, target->rank, PC_ACTION_COMPLETE);
-        target->open = false;
     }
-    int error = 0;
-    for (int i = 0; i < win->started; i++) {
-        struct pc_target *target = &win->targets[win->started_ranks[i]];
-        int trouble = pc_origin_flush(win, target, 1, needs_confirming(win, target));
-        error = trouble ? trouble : error;
-    }
-    free(win->started_ranks);
+    int error = close_opened(win);
     win->epoch = PC_EPOCH_NONE;
     return error;
 }

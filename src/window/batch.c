@@ -6,23 +6,51 @@
 #include "type/pair.h"
 #include "window/access.h"
 
-enum { MOST_RUNS = 256 };
+/* Turns the start of a walk into strips. */
+struct describer {
+    struct pc_walker walker;
+    int64_t base; /* of the layout, in the window */
+    struct pc_strip *strips;
+    int count;
+    int64_t room; /* in the packet */
+    int64_t covered;
+    bool writes; /* then the bytes take room too */
+};
 
-/* Returns false, adding nothing, if the run would need a new strip and there is no room for it. */
-static bool add_run(struct pc_strip *strips, int *count, int most, struct pc_run run)
+/* Returns false unless all the runs fit. */
+static bool add_strip(struct describer *describer, int64_t offset, int64_t length, int64_t count,
+                      int64_t stride)
 {
-    struct pc_strip *last = *count ? &strips[*count - 1] : NULL;
-    if (last && last->length == run.length) {
-        int64_t step = run.offset - (last->offset + (last->count - 1) * last->stride);
-        if (last->count == 1 || step == last->stride) {
-            last->stride = step;
-            last->count++;
-            return true;
-        }
-    }
-    if (*count == most)
+    int64_t room = describer->room - (int64_t)sizeof(struct pc_strip);
+    if (room <= 0)
         return false;
-    strips[(*count)++] = (struct pc_strip){run.offset, 0, (int32_t)run.length, 1};
+    bool fits = !describer->writes || length * count <= room;
+    if (!fits) {
+        length = pc_min(length, room);
+        count = room / length;
+    }
+    describer->strips[describer->count++] =
+        (struct pc_strip){describer->base + offset, stride, (int32_t)length, (int32_t)count};
+    describer->covered += length * count;
+    describer->room = room - (describer->writes ? length * count : 0);
+    return fits;
+}
+
+static bool add_stretch(struct pc_walker *walker, const struct pc_stretch *stretch)
+{
+    struct describer *describer = (struct describer *)walker;
+    if (!stretch->runs && stretch->stride == stretch->size)
+        return add_strip(describer, stretch->offset, stretch->size * stretch->count, 1, 0);
+    if (!stretch->runs)
+        return add_strip(describer, stretch->offset, stretch->size, stretch->count,
+                         stretch->stride);
+    for (int64_t round = 0; round < stretch->count; round++) {
+        int64_t start = stretch->offset + round * stretch->stride;
+        for (int64_t i = 0; i < stretch->run_count; i++)
+            if (!add_strip(describer, start + stretch->runs[i].offset, stretch->runs[i].length, 1,
+                           0))
+                return false;
+    }
     return true;
 }
 
@@ -48,27 +76,21 @@ static int trim(struct pc_strip *strips, int count, int64_t excess)
 static int describe(const struct pc_transfer *transfer, int64_t at, int64_t *bytes, int64_t room,
                     bool writes, struct pc_strip *strips)
 {
-    const int64_t strip = sizeof *strips;
-    struct pc_run runs[MOST_RUNS];
-    int64_t listed, covered = 0;
-    int run_count = pc_data_runs(&transfer->layout, at, pc_min(*bytes, room - 2 * strip), runs,
-                                 MOST_RUNS, &listed);
-    int count = 0;
-    for (int i = 0; i < run_count; i++) {
-        /* One strip is kept spare for trimming. */
-        int64_t left = room - strip - (writes ? covered : 0);
-        struct pc_run run = {transfer->offset + runs[i].offset, runs[i].length};
-        if (writes)
-            run.length = pc_min(run.length, left - (count + 1) * strip);
-        if (run.length <= 0 || !add_run(strips, &count, (int)(left / strip), run))
-            break;
-        covered += run.length;
-        if (run.length < runs[i].length)
-            break;
-    }
-    int64_t excess = transfer->element ? covered % transfer->element->size : 0;
-    *bytes = covered - excess;
-    return trim(strips, count, excess);
+    /* One strip is kept spare for trimming. An answer has no strips, and so has all the room. */
+    struct describer describer = {.walker = {add_stretch},
+                                  .base = transfer->offset,
+                                  .strips = strips,
+                                  .room = room - (int64_t)sizeof *strips,
+                                  .writes = writes};
+    int64_t most = pc_min(*bytes, room);
+    if (pc_data_is_run(&transfer->layout))
+        add_strip(&describer, transfer->layout.type->true_lb + at, most, 1, 0);
+    else
+        pc_piece_walk(pc_data_layout(&transfer->layout), at, most, &describer.walker);
+    bool may_split = transfer->element && describer.covered < *bytes;
+    int64_t excess = may_split ? describer.covered % transfer->element->size : 0;
+    *bytes = describer.covered - excess;
+    return trim(strips, describer.count, excess);
 }
 
 static void name_element(struct pc_order *order, const struct pc_type *element)

@@ -1,102 +1,60 @@
 #include "window/headroom.h"
 
+#include "job/cores.h"
+
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* The names that one version of cgroups uses. */
-struct hierarchy {
-    const char *marker; /* comes before the path, in /proc/self/cgroup */
-    const char *mount, *limit, *usage, *active_cache, *inactive_cache;
-};
-
-static const struct hierarchy hierarchies[] = {
-    {"::", "", "memory.max", "memory.current", "active_file ", "inactive_file "},
-    {":memory:", "/memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_active_file ",
-     "total_inactive_file "},
-};
-
-static FILE *open_in(const char *folder, const char *name)
-{
-    char path[PATH_MAX];
-    int length = snprintf(path, sizeof path, "%s/%s", folder, name);
-    return length < (int)sizeof path ? fopen(path, "re") : NULL;
-}
+enum { MOST_TEXT = 4096, KIB = 1024 };
 
 /* The number after `key`, on the first line that starts with it; -1 if there is none. */
-static int64_t read_number(const char *folder, const char *name, const char *key)
+static int64_t number_after(const char *text, const char *key)
 {
-    FILE *file = open_in(folder, name);
-    if (!file)
-        return -1;
-    char line[256], *end;
-    int64_t number = -1;
-    while (number < 0 && fgets(line, sizeof line, file))
-        if (strncmp(line, key, strlen(key)) == 0) {
-            int64_t value = strtoll(line + strlen(key), &end, 10);
-            number = end == line + strlen(key) ? -1 : value;
-        }
-    fclose(file);
-    return number;
+    while (strncmp(text, key, strlen(key)) != 0) {
+        if (!(text = strchr(text, '\n')))
+            return -1;
+        text++;
+    }
+    char *end;
+    int64_t number = strtoll(text + strlen(key), &end, 10);
+    return end == text + strlen(key) ? -1 : number;
 }
 
-static int64_t spare_in_cgroup(const struct hierarchy *names, const char *folder)
+static int64_t read_number(const char *folder, const char *name, const char *key)
 {
-    int64_t limit = read_number(folder, names->limit, "");
+    char path[PATH_MAX], text[MOST_TEXT];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    return pc_read_kernel_file(path, text, sizeof text) ? number_after(text, key) : -1;
+}
+
+/* "No limit" is "max" in version 2, and a huge number in version 1. */
+static int64_t headroom_in(const char *folder, bool unified)
+{
+    int64_t limit = read_number(folder, unified ? "memory.max" : "memory.limit_in_bytes", "");
     if (limit < 0 || limit > INT64_MAX / 2)
         return INT64_MAX;
-    int64_t used = read_number(folder, names->usage, "") -
-                   pc_max(0, read_number(folder, "memory.stat", names->active_cache)) -
-                   pc_max(0, read_number(folder, "memory.stat", names->inactive_cache));
+    int64_t used = read_number(folder, unified ? "memory.current" : "memory.usage_in_bytes", "");
+    const char *caches[] = {unified ? "active_file " : "total_active_file ",
+                            unified ? "inactive_file " : "total_inactive_file "};
+    for (size_t i = 0; i < PC_COUNT_OF(caches); i++)
+        used -= pc_max(0, read_number(folder, "memory.stat", caches[i]));
     return pc_max(0, limit - pc_max(0, used));
 }
 
-/* In a container the path may name folders that are not mounted, and the limit is at the top. */
-static int64_t spare_along(const struct hierarchy *names, const char *root, char *path)
+int64_t pc_memory_headroom_from(const char *meminfo, const char *membership, const char *mount)
 {
-    int64_t spare = INT64_MAX;
-    for (;;) {
-        char folder[2 * PATH_MAX];
-        snprintf(folder, sizeof folder, "%s/sys/fs/cgroup%s%s", root, names->mount, path);
-        spare = pc_min(spare, spare_in_cgroup(names, folder));
-        char *slash = strrchr(path, '/');
-        if (!slash)
-            return spare;
-        *slash = '\0';
-    }
-}
-
-static int64_t spare_in_cgroups(const char *root)
-{
-    FILE *file = open_in(root, "proc/self/cgroup");
-    if (!file)
-        return INT64_MAX;
-    int64_t spare = INT64_MAX;
-    char line[PATH_MAX];
-    while (fgets(line, sizeof line, file)) {
-        line[strcspn(line, "\n")] = '\0';
-        char *rest = line + strcspn(line, ":");
-        for (size_t i = 0; i < PC_COUNT_OF(hierarchies); i++) {
-            size_t length = strlen(hierarchies[i].marker);
-            if (strncmp(rest, hierarchies[i].marker, length) == 0)
-                spare = pc_min(spare, spare_along(&hierarchies[i], root, rest + length));
-        }
-    }
-    fclose(file);
-    return spare;
-}
-
-int64_t pc_memory_headroom_under(const char *root)
-{
-    int64_t available = read_number(root, "proc/meminfo", "MemAvailable:");
-    int64_t spare = pc_min(spare_in_cgroups(root), available < 0 ? INT64_MAX : available * 1024);
-    if (spare == INT64_MAX)
-        return spare;
-    return spare + pc_max(0, read_number(root, "proc/meminfo", "SwapFree:")) * 1024;
+    int64_t available = number_after(meminfo, "MemAvailable:");
+    int64_t least = pc_min(pc_cgroup_least(membership, mount, "memory", headroom_in),
+                           available < 0 ? INT64_MAX : available * KIB);
+    return least == INT64_MAX ? least : least + pc_max(0, number_after(meminfo, "SwapFree:")) * KIB;
 }
 
 int64_t pc_memory_headroom(void)
 {
-    return pc_memory_headroom_under("");
+    char meminfo[MOST_TEXT] = "", membership[MOST_TEXT] = "";
+    pc_read_kernel_file("/proc/meminfo", meminfo, sizeof meminfo);
+    pc_read_kernel_file("/proc/self/cgroup", membership, sizeof membership);
+    return pc_memory_headroom_from(meminfo, membership, "/sys/fs/cgroup");
 }

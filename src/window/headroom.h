@@ -7,5 +7,5 @@
  * as free. INT64_MAX if nothing can be read. */
 int64_t pc_memory_headroom(void);
 
-/* The same, reading ROOT/proc and ROOT/sys/fs/cgroup. */
-int64_t pc_memory_headroom_under(const char *root);
+/* The same, from the text of /proc/meminfo and /proc/self/cgroup, and the cgroups' folder. */
+int64_t pc_memory_headroom_from(const char *meminfo, const char *membership, const char *mount);

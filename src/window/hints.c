@@ -1,9 +1,12 @@
 #include "window/hints.h"
 
+#include "comm/hints.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #define ALIGNMENT "mpi_minimum_memory_alignment"
+#define ASSERTED_KINDS "mpi_assert_memory_alloc_kinds"
 #define GAPS "alloc_shared_noncontig"
 
 static bool is_flag(const char *value)
@@ -11,36 +14,22 @@ static bool is_flag(const char *value)
     return strcmp(value, "true") == 0 || strcmp(value, "false") == 0;
 }
 
-/* True if the value is some of these words, with commas between them. */
-static bool is_list_of(const char *value, const char *const *words)
-{
-    for (;;) {
-        size_t length = strcspn(value, ",");
-        const char *const *word = words;
-        while (*word && (strlen(*word) != length || strncmp(*word, value, length) != 0))
-            word++;
-        if (!*word || !value[length])
-            return *word;
-        value += length + 1;
-    }
-}
-
 static bool is_ordering(const char *value)
 {
-    static const char *const orders[] = {"rar", "raw", "war", "waw", NULL};
-    return strcmp(value, "none") == 0 || is_list_of(value, orders);
+    if (strcmp(value, "none") == 0)
+        return true;
+    /* Each of rar, raw, war and waw is r or w, then a, then r or w. */
+    for (;; value += 4) {
+        if (strspn(value, "rw") != 1 || value[1] != 'a' || strspn(value + 2, "rw") != 1)
+            return false;
+        if (value[3] != ',')
+            return value[3] == '\0';
+    }
 }
 
 static bool is_operation_promise(const char *value)
 {
     return strcmp(value, "same_op") == 0 || strcmp(value, "same_op_no_op") == 0;
-}
-
-static bool is_host_memory(const char *value)
-{
-    static const char *const kinds[] = {
-        "system", "mpi", "mpi:alloc_mem", "mpi:win_allocate", "mpi:win_allocate_shared", NULL};
-    return is_list_of(value, kinds);
 }
 
 /* -1 unless it is a number, and not negative. */
@@ -73,7 +62,6 @@ static const struct hint {
     {"mpi_accumulate_granularity", "0", is_number, false},
     {"same_size", "false", is_flag, false},
     {"same_disp_unit", "false", is_flag, false},
-    {"mpi_assert_memory_alloc_kinds", NULL, is_host_memory, false},
     {GAPS, "false", is_flag, true},
     {ALIGNMENT, NULL, is_alignment, true},
 };
@@ -94,8 +82,10 @@ void pc_win_take_hints(struct pc_win *win, const struct pc_info *info)
             continue;
         if (hint->preset)
             pc_info_put(win->entity.hints, hint->key, hint->preset);
-        take(win, hint, info);
+        if (hint->fixed)
+            take(win, hint, info);
     }
+    pc_win_set_info(win, info);
 }
 
 int64_t pc_wanted_alignment(const struct pc_info *info)
@@ -115,12 +105,15 @@ int pc_win_set_info(struct pc_win *win, const struct pc_info *info)
     for (const struct hint *hint = hints; hint < hints + PC_COUNT_OF(hints); hint++)
         if (!hint->fixed)
             take(win, hint, info);
+    const char *kinds = pc_info_lookup(info, ASSERTED_KINDS);
+    if (kinds && pc_comm_has_memory_kinds(win->comm, kinds))
+        pc_info_put(win->entity.hints, ASSERTED_KINDS, kinds);
     return 0;
 }
 
 int pc_win_get_info(const struct pc_win *win, struct pc_info **info)
 {
     *info = pc_info_copy(win->entity.hints);
-    pc_info_put(*info, "mpi_memory_alloc_kinds", "mpi,system");
+    pc_info_put(*info, "mpi_memory_alloc_kinds", pc_comm_memory_kinds(win->comm));
     return 0;
 }

@@ -63,12 +63,14 @@ static void release(struct pc_win *win, struct pc_target *target)
 /* Completes the operations on some targets, and gives back their locks. */
 static int close_targets(struct pc_win *win, struct pc_target *first, int count)
 {
-    pc_fence();
+    /* Releasing a direct lock is a fence by itself. */
+    if (first->hold == PC_HOLD_NONE || !first->direct)
+        pc_fence();
     for (int i = 0; i < count; i++)
         release(win, &first[i]);
-    int error = pc_origin_flush(win, first, count, true);
+    int error = pc_win_uses_packets(win) ? pc_origin_flush(win, first, count, true) : 0;
     for (int i = 0; i < count; i++)
-        first[i].open = false;
+        pc_target_close(&first[i]);
     return error;
 }
 
@@ -83,7 +85,7 @@ int pc_win_lock(int lock_type, int rank, int mode, struct pc_win *win)
         return pc_fail(PC_ERR_RMA_SYNC, "this process has locked rank %d already.", rank);
     win->epoch = PC_EPOCH_LOCK;
     win->locked++;
-    target->open = true;
+    pc_target_open(win, target);
     if (mode & PC_MODE_NOCHECK)
         pc_fence();
     else
@@ -151,7 +153,7 @@ int pc_win_lock_all(int mode, struct pc_win *win)
     else
         acquire_all(win);
     for (int rank = 0; rank < win->ranks; rank++)
-        win->targets[rank].open = true;
+        pc_target_open(win, &win->targets[rank]);
     return 0;
 }
 

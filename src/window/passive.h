@@ -13,16 +13,10 @@ int pc_win_flush_slowly(int rank, bool remotely, struct pc_win *win);
 int pc_win_flush_all(struct pc_win *win);
 int pc_win_flush_local_all(struct pc_win *win);
 
-static inline bool pc_win_is_passive(const struct pc_win *win)
-{
-    return win->epoch == PC_EPOCH_LOCK || win->epoch == PC_EPOCH_LOCK_ALL;
-}
-
 /* Operations on such a target are done when they return, though stores may not be visible yet. */
 static inline bool pc_win_is_locked_directly(const struct pc_win *win, int rank)
 {
-    return rank != PC_PROC_NULL && win->targets[rank].direct && win->targets[rank].open &&
-           pc_win_is_passive(win);
+    return rank != PC_PROC_NULL && win->targets[rank].locked_directly;
 }
 
 static inline int pc_win_sync(struct pc_win *win)

@@ -21,7 +21,7 @@ struct member {
     int64_t size, unit, alignment;
     int64_t wants_gaps;
     uint64_t claim; /* of the block from MPI_Alloc_mem that holds its memory, or 0 */
-    int64_t offset; /* of its memory in that block, or else in the window's piece */
+    int64_t offset; /* of its memory in that block, or else in the window's piece; or 0 */
 };
 
 static bool is_allocated(const struct pc_win *win)
@@ -82,6 +82,8 @@ static int lay_out(const struct pc_win *win, struct member *members, int64_t *en
         if (*alignment > most || member->size > most - *end)
             return pc_fail(PC_ERR_NO_MEM, "the ranks ask for more than %lld bytes in all.",
                            (long long)most);
+        if (gaps && member->size == 0)
+            continue;
         int64_t own_pages = member->size >= PC_PAGE ? PC_PAGE : 1;
         member->offset = pc_round_up(*end, gaps ? pc_max(member->alignment, own_pages) : 1);
         *end = member->offset + member->size;
@@ -112,7 +114,7 @@ static int map_piece(struct pc_win *win, struct member *members)
 static void reach(struct pc_win *win, struct pc_target *target, const struct member *member)
 {
     if (is_allocated(win)) {
-        target->base = win->mapping.start + member->offset;
+        target->base = member->offset ? win->mapping.start + member->offset : NULL;
     } else if (target == pc_win_self(win)) {
         target->base = win->base;
     } else if (member->claim && !pc_pages_map(segment_of(win, target->rank), member->claim,
@@ -160,6 +162,7 @@ static int set_up_targets(struct pc_win *win, struct member *members)
         target->rank = rank;
         target->size = members[rank].size;
         target->unit = members[rank].unit;
+        pc_target_close(target);
         pc_list_init(&target->traffic.operations);
         shares |= members[rank].claim != 0;
     }

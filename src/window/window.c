@@ -19,6 +19,7 @@ static void destroy(struct pc_object *object)
     pc_entity_clear(&win->entity);
     pc_release(win->comm);
     free(win->targets);
+    free(win->opened_ranks);
     free(win);
 }
 
@@ -56,6 +57,7 @@ static int make(int flavor, void *base, int64_t size, int64_t unit, const struct
         .model = PC_WIN_UNIFIED,
         .ranks = own->local->size,
         .targets = pc_alloc_array((size_t)own->local->size, sizeof *win->targets),
+        .opened_ranks = pc_alloc_array((size_t)own->local->size, sizeof *win->opened_ranks),
         .comm = own,
     };
     pc_object_init(&win->entity.object, PC_KIND_WIN, destroy);

@@ -40,8 +40,10 @@ struct pc_target {
     struct pc_control *control; /* if direct */
     int64_t size, unit;
     bool direct;
-    bool open;         /* a lock or MPI_Win_start allows access */
-    enum pc_hold hold; /* the lock that this process must give back */
+    bool open;            /* the epoch allows access; in a fence epoch, set on first use */
+    bool locked_directly; /* it is direct, and open in a passive epoch */
+    int64_t reach;        /* its size if it is direct and open, or else -1 */
+    enum pc_hold hold;    /* the lock that this process must give back */
     int rank;
     int posts; /* its calls of MPI_Win_post that no MPI_Win_start here has matched */
     struct pc_traffic traffic;
@@ -67,9 +69,9 @@ struct pc_win {
     uint32_t calls_between_serving; /* a mask; 0 unless every target is direct */
     uintptr_t trail, earlier_trail;
 
-    enum pc_epoch epoch; /* of access */
-    int locked;          /* targets, in PC_EPOCH_LOCK */
-    int started, *started_ranks;
+    enum pc_epoch epoch;       /* of access */
+    int locked;                /* targets, in PC_EPOCH_LOCK */
+    int opened, *opened_ranks; /* the open targets, in PC_EPOCH_FENCE and PC_EPOCH_START */
     bool exposed;
     int completions_due; /* calls of MPI_Win_complete that the exposure epoch waits for */
 
@@ -125,6 +127,27 @@ PC_COLD int pc_win_wrong_epoch(const struct pc_win *win, const char *wanted);
 static inline bool pc_win_is_idle(const struct pc_win *win)
 {
     return win->epoch == PC_EPOCH_NONE || win->epoch == PC_EPOCH_MAYBE_FENCE;
+}
+
+static inline bool pc_win_is_passive(const struct pc_win *win)
+{
+    return win->epoch == PC_EPOCH_LOCK || win->epoch == PC_EPOCH_LOCK_ALL;
+}
+
+/* Call once the epoch is set. */
+static inline void pc_target_open(struct pc_win *win, struct pc_target *target)
+{
+    target->open = true;
+    target->locked_directly = target->direct && pc_win_is_passive(win);
+    target->reach = target->direct ? target->size : -1;
+    if (!pc_win_is_passive(win))
+        win->opened_ranks[win->opened++] = target->rank;
+}
+
+static inline void pc_target_close(struct pc_target *target)
+{
+    target->open = target->locked_directly = false;
+    target->reach = -1;
 }
 
 int pc_win_create(void *base, int64_t size, int64_t unit, const struct pc_info *info,

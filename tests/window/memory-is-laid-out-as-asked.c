@@ -51,6 +51,7 @@ static void segments_are_mapped(void)
     MPI_Win_allocate_shared(sizes[rank], rank + 1, info, MPI_COMM_WORLD, &mine, &win);
     check_all_see_all(win, mine);
     CHECK_EQ((uintptr_t)mine % (rank == 3 ? 4096 : 64), 0);
+    CHECK_EQ(mine == NULL, sizes[rank] == 0);
     MPI_Win_free(&win);
 
     MPI_Info_set(info, "mpi_minimum_memory_alignment", "2097152");
