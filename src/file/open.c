@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "collective/collective.h"
 #include "comm/dup.h"
-#include "context/session.h"
+#include "comm/hints.h"
 #include "file/fileset.h"
 #include "file/hints.h"
 #include "object/entity.h"
@@ -189,11 +189,8 @@ static int open_storage(struct opening *opening)
 
 static void describe(struct pc_file *file, const struct pc_hints *in_effect)
 {
-    static const char key[] = "mpi_memory_alloc_kinds";
-    const struct pc_session *session = file->comm->session;
-    const char *kinds = session ? pc_info_lookup(session->entity.hints, key) : NULL;
     file->entity.hints = pc_hints_report(in_effect, file->name);
-    pc_info_put(file->entity.hints, key, kinds ? kinds : "mpi,system");
+    pc_info_put(file->entity.hints, "mpi_memory_alloc_kinds", pc_comm_memory_kinds(file->comm));
 }
 
 /* No rank can have written yet, so all find the same size. */

@@ -1,0 +1,36 @@
+// helper
+// file-tool put FILE TEXT | add FILE TEXT | get FILE | delete FILE | during FILE COMMAND
+#include "files.h"
+
+static char text[1 << 20];
+
+static int act(const char *verb, const char *name, const char *argument)
+{
+    MPI_Status status;
+    if (strcmp(verb, "delete") == 0)
+        return MPI_File_delete(name, MPI_INFO_NULL);
+    bool gets = strcmp(verb, "get") == 0, leads = world_rank() == world_size() - 1;
+    MPI_File file = open_file(name, gets ? MPI_MODE_RDONLY : NEW_FILE, "");
+    if (gets && leads) {
+        MPI_File_read(file, text, sizeof text, MPI_CHAR, &status);
+        fwrite(text, 1, (size_t)count_in(&status, MPI_CHAR), stdout);
+    } else if (strcmp(verb, "during") == 0) {
+        CHECK_EQ(system(argument), 0);
+    } else if (!gets) {
+        if (strcmp(verb, "put") == 0)
+            MPI_File_set_size(file, 0);
+        if (leads)
+            MPI_File_write_at(file, size_of(file), argument, (int)strlen(argument), MPI_CHAR,
+                              &status);
+    }
+    return MPI_File_close(&file);
+}
+
+int main(int argc, char **argv)
+{
+    CHECK(argc >= 3);
+    MPI_Init(NULL, NULL);
+    CHECK_ERROR(act(argv[1], argv[2], argc > 3 ? argv[3] : ""), MPI_SUCCESS, "");
+    MPI_Finalize();
+    return 0;
+}
