@@ -50,7 +50,7 @@ static long long bytes_on_disk(void)
 {
     glob_t found;
     long long total = 0;
-    CHECK_EQ(glob("data*[a3]", 0, NULL, &found), 0);
+    CHECK_EQ(glob("dat*[a3]", 0, NULL, &found), 0);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         struct stat status;
         CHECK_EQ(stat(found.gl_pathv[i], &status), 0);
