@@ -14,6 +14,13 @@ class Constant:
     ctype: str
     values: dict[str, str]  # by ABI
 
+    def value(self, abi: str) -> str:
+        return self.values[abi].strip("()")
+
+    def is_plain_in(self, abi: str) -> bool:
+        """Whether that ABI's mpi.h defines it as a number."""
+        return self.values[abi] not in ("none", "address") and not self.values[abi].startswith("(")
+
 
 @dataclass
 class Section:

@@ -6,6 +6,9 @@ from table import Chapter, Function, Parameter
 
 
 def declare(ctype: str, name: str) -> str:
+    """A plain array is declared as a pointer, or GCC warns of constants like MPI_UNWEIGHTED."""
+    if ctype.endswith("[]"):
+        ctype = ctype[:-2] + ("*" if ctype.endswith("*[]") else " *")
     base, bracket, rest = ctype.partition("[")
     if base == "...":
         return base
@@ -17,9 +20,9 @@ def ctype_of(function: Function, parameter: Parameter) -> str:
     return kind.large if kind.large and "large" in function.flags else kind.ctype
 
 
-def prototype(function: Function, prefix: str) -> str:
+def prototype(function: Function, name: str) -> str:
     declared = [declare(ctype_of(function, p), p.name) for p in function.parameters if p.kind.ctype]
-    return f"{function.returns} {prefix}MPI_{function.name}({', '.join(declared) or 'void'})"
+    return f"{function.returns} {name}({', '.join(declared) or 'void'})"
 
 
 def subject_of(function: Function) -> Parameter | None:
@@ -68,15 +71,15 @@ def checked_body(function: Function) -> list[str]:
         *each("cleanup", used),
         "return leave_tool(error);"
         if "tool" in function.flags
-        else f'return leave(error, {handler}, "MPI_{function.name}");',
+        else f'return leave(error, {handler}, "{function.symbol}");',
     ]
 
 
-def unbuilt_body(function: Function) -> list[str]:
+def refusing_body(function: Function) -> list[str]:
     subject = subject_of(function)
     known = subject and subject.direction == "in"
     handle = f"PC_KIND_{subject.kind.handle}, (intptr_t){subject.name}" if subject and known else ""
-    return [f'return abi_unbuilt({handle or "PC_KIND_COMM, 0"}, "MPI_{function.name}");']
+    return [f'return abi_refuse({handle or "PC_KIND_COMM, 0"}, "{function.symbol}");']
 
 
 def manual_body(function: Function) -> list[str]:
@@ -85,24 +88,28 @@ def manual_body(function: Function) -> list[str]:
 
 
 def entry_point(function: Function) -> str:
-    if "unbuilt" in function.flags:
-        body = unbuilt_body(function)
+    if function.flags & {"unbuilt", "refused"}:
+        body = refusing_body(function)
     elif "manual" in function.flags:
         body = manual_body(function)
     else:
         body = checked_body(function)
     style = "ABI_HOT" if "hot" in function.flags else "ABI_ENTRY"
+    *aliases, real = function.symbols
     return "\n".join(
         [
-            f"{style} {prototype(function, 'P')}",
+            f"{style} {prototype(function, real)}",
             "{",
             *(f"    {line}" for line in body),
             "}",
-            f'{prototype(function, "")} {style}_ALIAS("PMPI_{function.name}");',
+            *(f'{prototype(function, alias)} {style}_ALIAS("{real}");' for alias in aliases),
         ]
     )
 
 
-def entry_points(chapter: Chapter) -> str:
-    includes = "".join(f'#include "{name}"\n' for name in ["abi/entry.h", *chapter.includes])
-    return "\n\n".join([includes, *map(entry_point, chapter.functions)]) + "\n"
+def entry_points(chapters: list[Chapter], hot: bool) -> str:
+    """The hot ones or the others, as one file: the headers take longer to compile than they do."""
+    headers = dict.fromkeys(["abi/entry.h", *(h for each in chapters for h in each.includes)])
+    includes = "".join(f'#include "{name}"\n' for name in headers)
+    functions = [f for each in chapters for f in each.functions if ("hot" in f.flags) == hot]
+    return "\n\n".join([includes, *map(entry_point, functions)]) + "\n"

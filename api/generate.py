@@ -8,17 +8,21 @@ from pathlib import Path
 
 from constants import read_sections
 from entries import entry_points
-from headers import core_constants, mpi_header, translations
+from headers import core_constants, mpi_header, predefined_handles, translations
 from table import TableError, read_chapters
 
 
 def outputs() -> dict[str, str]:
-    sections, chapters = read_sections(), read_chapters()
+    sections, standard, mpich = read_sections(), read_chapters("standard"), read_chapters("mpich")
     return {
-        "include/mpi.h": mpi_header("standard", sections, chapters),
+        "include/mpi.h": mpi_header("standard", sections, standard),
         "generated/parcell/constants.h": core_constants(sections),
         "generated/parcell/translations.h": translations(sections),
-        **{f"generated/entries/{chapter.name}.c": entry_points(chapter) for chapter in chapters},
+        "generated/standard/hot.c": entry_points(standard, hot=True),
+        "generated/standard/cold.c": entry_points(standard, hot=False),
+        "generated/mpich/include/mpi.h": mpi_header("mpich", sections, mpich),
+        "generated/mpich/hot.c": entry_points(mpich, hot=True),
+        "generated/mpich/cold.c": entry_points(mpich, hot=False) + predefined_handles(sections),
     }
 
 

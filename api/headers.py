@@ -7,9 +7,11 @@ from pathlib import Path
 
 from constants import Constant, Section
 from entries import prototype
+from kinds import KINDS
 from table import Chapter
 
 HERE = Path(__file__).parent
+HANDLE_TYPES = {kind.ctype for kind in KINDS.values() if kind.handle}
 
 
 def definition(constant: Constant, abi: str) -> str:
@@ -22,7 +24,7 @@ def definition(constant: Constant, abi: str) -> str:
 
 
 def section_text(section: Section, abi: str) -> str:
-    present = [c for c in section.constants if c.values[abi] not in ("none", "address")]
+    present = [c for c in section.constants if c.is_plain_in(abi)]
     if section.style != "enum":
         return "\n".join(definition(constant, abi) for constant in present)
     items = ",\n".join(f"    MPI_{c.name} = {c.values[abi]}" for c in present)
@@ -41,7 +43,7 @@ def declarations(chapter: Chapter) -> str:
     lines = [f"/* {chapter.title} */"]
     for function in chapter.functions:
         lines += ["", f"/* {function.summary} */"]
-        lines += [prototype(function, prefix) + ";" for prefix in ("", "P")]
+        lines += [prototype(function, name) + ";" for name in function.symbols]
     return "\n".join(lines)
 
 
@@ -61,7 +63,7 @@ def core_constants(sections: list[Section]) -> str:
     for section in sections:
         if section.ctype != "-":
             lines += ["", "enum {"]
-            lines += [f"    PC_{c.name} = {c.values['standard']}," for c in section.constants]
+            lines += [f"    PC_{c.name} = {c.value('standard')}," for c in section.constants]
             lines += ["};"]
     return "\n".join(lines) + "\n"
 
@@ -98,3 +100,23 @@ def translations(sections: list[Section]) -> str:
         if section.style
     ]
     return "\n".join(["#pragma once\n", *parts])
+
+
+def predefined_handles(sections: list[Section]) -> str:
+    """The tables of src/abi/mpich/abi.h. Two kinds share a null value, so nulls only go out."""
+    by_value = {
+        (c.value("mpich"), c.value("standard")): c.name
+        for section in sections
+        if section.ctype in HANDLE_TYPES
+        for c in section.constants
+    }
+    inward = "".join(
+        f"    [ABI_SLOT({mpich})] = {{{mpich}, PC_{name}}},\n"
+        for (mpich, _), name in by_value.items()
+        if not name.endswith("_NULL")
+    )
+    outward = "".join(f"    [PC_{name}] = {mpich},\n" for (mpich, _), name in by_value.items())
+    return (
+        f"const struct abi_predefined abi_predefined_in[ABI_SLOTS] = {{\n{inward}}};\n\n"
+        f"const uint32_t abi_predefined_out[PC_PREDEFINED_HANDLES] = {{\n{outward}}};\n"
+    )

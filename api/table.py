@@ -9,8 +9,9 @@ from pathlib import Path
 
 from kinds import KINDS, Kind
 
-FLAGS = {"hot", "anytime", "tool", "forms", "narrow", "large", "manual", "unbuilt"}
+FLAGS = {"hot", "anytime", "tool", "forms", "narrow", "large", "manual", "refused", "unbuilt"}
 OPTIONS = {"calls", "returns"}
+PUBLIC = ("MPI_", "MPIX_")
 
 ROW = re.compile(r"(\w+)\((.*)\)([^()\n]*)\n((?: {4}.*\n?)+)", re.DOTALL)
 PARAMETER = re.compile(
@@ -35,12 +36,22 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Function:
-    name: str  # without "MPI_"
+    name: str  # without its prefix
     parameters: tuple[Parameter, ...]
     summary: str
     core: str  # the C function that does the work
     returns: str
     flags: frozenset[str]
+    prefix: str = "MPI_"
+
+    @property
+    def symbol(self) -> str:
+        return self.prefix + self.name
+
+    @property
+    def symbols(self) -> list[str]:
+        """With the name for profilers, which MPICH's internal functions lack."""
+        return [self.symbol, "P" + self.symbol] if self.prefix in PUBLIC else [self.symbol]
 
 
 @dataclass
@@ -73,7 +84,7 @@ def parse_parameter(text: str) -> Parameter:
     )
 
 
-def parse_row(text: str) -> Function:
+def parse_row(text: str, prefix: str) -> Function:
     found = ROW.fullmatch(text)
     if not found:
         raise TableError("a row is Name(parameters) flags, then an indented summary")
@@ -90,6 +101,7 @@ def parse_row(text: str) -> Function:
         options.get("calls", ("abi_" if "manual" in flags else "pc_") + name.lower()),
         options.get("returns", "int"),
         frozenset(flags),
+        prefix,
     )
 
 
@@ -125,8 +137,14 @@ def widths_of(function: Function) -> Iterator[Function]:
         yield replace(function, name=function.name + "_c", flags=function.flags | {"large"})
 
 
+def rows_in(block: str) -> list[str]:
+    """Names before the parenthesis share the rest of their row."""
+    names, parenthesis, rest = block.partition("(")
+    return [name + parenthesis + rest.rstrip() + "\n" for name in names.split()]
+
+
 def read_chapter(path: Path) -> Chapter:
-    chapter = Chapter(path.stem)
+    chapter, prefix = Chapter(path.stem), "MPI_"
     text = re.sub(r"(?m)^#.*\n", "", path.read_text())
     for block in re.split(r"(?m)^(?=\S)", text):
         key, _, value = block.partition(":")
@@ -134,14 +152,27 @@ def read_chapter(path: Path) -> Chapter:
             chapter.title = value.strip()
         elif key == "include":
             chapter.includes += value.split()
+        elif key == "prefix":
+            prefix = value.strip()
         elif block.strip():
             try:
-                row = parse_row(block.rstrip() + "\n")
+                rows = [parse_row(each, prefix) for each in rows_in(block)]
             except TableError as error:
                 raise TableError(f"{path}: {block.partition('(')[0]}: {error}") from None
-            chapter.functions += [each for form in forms_of(row) for each in widths_of(form)]
+            forms = [form for row in rows for form in forms_of(row)]
+            chapter.functions += [each for form in forms for each in widths_of(form)]
     return chapter
 
 
-def read_chapters() -> list[Chapter]:
-    return [read_chapter(path) for path in sorted((Path(__file__).parent / "table").glob("*.api"))]
+def read_folder(name: str) -> list[Chapter]:
+    return [read_chapter(path) for path in sorted((Path(__file__).parent / name).glob("*.api"))]
+
+
+def read_chapters(abi: str = "standard") -> list[Chapter]:
+    """MPICH's ABI has more rows, each of which replaces any standard one of its name."""
+    chapters = read_folder("table")
+    extras = read_folder("mpich") if abi == "mpich" else []
+    replaced = {function.symbol for chapter in extras for function in chapter.functions}
+    for chapter in chapters:
+        chapter.functions = [f for f in chapter.functions if f.symbol not in replaced]
+    return chapters + extras

@@ -1,15 +1,16 @@
-# The generated files, the core, and the library that puts an ABI in front of it.
+# The generated files, the core, and the libraries that put an ABI in front of it.
 
 set(GENERATED ${PROJECT_BINARY_DIR}/generated)
+set(LIB ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+set(standard_include ${PROJECT_BINARY_DIR}/include)
+set(mpich_include ${GENERATED}/mpich/include)
 file(GLOB_RECURSE generator_inputs CONFIGURE_DEPENDS api/*.py api/*.api api/*.txt include/*.in)
-file(GLOB chapters CONFIGURE_DEPENDS api/table/*.api)
-list(TRANSFORM chapters REPLACE ".*/(.*)\\.api$" "${GENERATED}/entries/\\1.c"
-     OUTPUT_VARIABLE entries)
 
 add_custom_command(
   OUTPUT ${GENERATED}/stamp
-  BYPRODUCTS ${entries} ${PROJECT_BINARY_DIR}/include/mpi.h ${GENERATED}/parcell/constants.h
-             ${GENERATED}/parcell/translations.h
+  BYPRODUCTS ${GENERATED}/parcell/constants.h ${GENERATED}/parcell/translations.h
+             ${standard_include}/mpi.h ${GENERATED}/standard/hot.c ${GENERATED}/standard/cold.c
+             ${mpich_include}/mpi.h ${GENERATED}/mpich/hot.c ${GENERATED}/mpich/cold.c
   COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/api/generate.py ${PROJECT_BINARY_DIR}
   COMMAND ${CMAKE_COMMAND} -E touch ${GENERATED}/stamp
   DEPENDS ${generator_inputs}
@@ -30,10 +31,30 @@ add_library(core STATIC ${core_sources})
 target_link_libraries(core PUBLIC core_headers)
 add_dependencies(core generated)
 
-file(GLOB abi_sources CONFIGURE_DEPENDS src/abi/*.c src/abi/standard/*.c)
-set_source_files_properties(${entries} PROPERTIES GENERATED ON COMPILE_OPTIONS
-                                                  -Wno-unused-parameter)
-add_library(mpi_abi SHARED ${entries} ${abi_sources})
-target_include_directories(mpi_abi PUBLIC ${PROJECT_BINARY_DIR}/include PRIVATE src/abi/standard)
-target_link_libraries(mpi_abi PRIVATE core)
+function(parcell_add_library name abi)
+  file(GLOB sources CONFIGURE_DEPENDS src/abi/*.c src/abi/${abi}/*.c)
+  set(hot ${GENERATED}/${abi}/hot.c)
+  set(cold ${GENERATED}/${abi}/cold.c)
+  set_source_files_properties(${hot} PROPERTIES COMPILE_OPTIONS -Wno-unused-parameter)
+  # Hundreds of functions that share their checks: small, and quick to compile.
+  set_source_files_properties(${cold} PROPERTIES COMPILE_OPTIONS
+                                                 "-Wno-unused-parameter;-Og;-fno-inline")
+  add_library(${abi}_entries OBJECT ${cold} ${hot} ${sources})
+  target_include_directories(${abi}_entries PRIVATE ${${abi}_include} src/abi/${abi})
+  target_link_libraries(${abi}_entries PRIVATE core_headers)
+  add_dependencies(${abi}_entries generated)
+
+  add_library(${name} SHARED $<TARGET_OBJECTS:${abi}_entries>)
+  target_include_directories(${name} INTERFACE ${${abi}_include})
+  target_link_libraries(${name} PRIVATE core)
+  target_link_options(${name} PRIVATE LINKER:-O1,--as-needed)
+endfunction()
+
+parcell_add_library(mpi_abi standard)
 set_target_properties(mpi_abi PROPERTIES SOVERSION 1)
+
+# For binaries that exist already, so there is no libmpi.so to link new ones with.
+parcell_add_library(mpi_mpich mpich)
+set_target_properties(mpi_mpich PROPERTIES OUTPUT_NAME mpi SUFFIX .so.12)
+add_custom_command(TARGET mpi_mpich POST_BUILD
+  COMMAND ${CMAKE_COMMAND} -E create_symlink libmpi.so.12 ${LIB}/libmpich.so.12)

@@ -1,9 +1,18 @@
 #include "abi/entry.h"
 
-int abi_unbuilt(enum pc_kind kind, intptr_t subject, const char *call)
+#include "abi/errors.h"
+
+int abi_raise(int error, struct pc_entity *subject, const char *call)
+{
+    int code = abi_code_out(pc_raise(subject, error, call));
+    pc_unlock();
+    return code;
+}
+
+int abi_refuse(enum pc_kind kind, intptr_t subject, const char *call)
 {
     pc_lock();
-    int error = pc_fail(PC_ERR_UNSUPPORTED_OPERATION, "this function is not built yet.");
+    int error = pc_fail(PC_ERR_UNSUPPORTED_OPERATION, "Parcell does not support this function.");
     return leave(error, find_object(kind, subject), call);
 }
 
@@ -18,8 +27,9 @@ void describe_bad_handle(const char *name, enum pc_kind kind, intptr_t handle)
 {
     uint32_t core = abi_handle_in(kind, handle);
     const char *noun = pc_kind_noun(kind);
-    unsigned long shown = core ? core : (unsigned long)handle;
-    if (core == pc_kind_null(kind))
+    bool narrow = handle == (int32_t)handle; /* MPICH's ints arrive sign-extended */
+    unsigned long shown = narrow ? (uint32_t)handle : (unsigned long)handle;
+    if (handle == abi_handle_out(kind, pc_kind_null(kind)))
         pc_describe_failure("%s is %s.", name, pc_kind_null_name(kind));
     else if (core == PC_COMM_WORLD && kind == PC_KIND_COMM)
         pc_describe_failure("%s is MPI_COMM_WORLD, which exists only between MPI_Init and "

@@ -25,12 +25,14 @@
 #define ABI_ENTRY_ALIAS(name) __attribute__((cold, weak, alias(name)))
 #define ABI_HOT_ALIAS(name) __attribute__((weak, alias(name)))
 
+PC_COLD int abi_raise(int error, struct pc_entity *subject, const char *call);
+
 static inline int leave(int error, struct pc_entity *subject, const char *call)
 {
     if (pc_unlikely(error))
-        error = abi_error_out(pc_raise(subject, error, call));
+        return abi_raise(error, subject, call);
     pc_unlock();
-    return error;
+    return MPI_SUCCESS;
 }
 
 /* The tools interface has no error handlers. */
@@ -40,7 +42,8 @@ static inline int leave_tool(int error)
     return abi_error_out(error);
 }
 
-int abi_unbuilt(enum pc_kind kind, intptr_t subject, const char *call);
+/* The whole of a function that the library does not support. */
+int abi_refuse(enum pc_kind kind, intptr_t subject, const char *call);
 
 static inline int in_running(void)
 {
@@ -150,18 +153,26 @@ static inline int in_data(const struct data_names *names, const void *buffer, in
     return 0;
 }
 
+/* A number that is special only to the core trades places with one that is special only to the
+ * user, so that it stays an invalid rank. */
 static inline int abi_rank_in(int rank)
 {
+    if (pc_likely(rank >= 0))
+        return rank;
     return rank == MPI_ANY_SOURCE  ? PC_ANY_SOURCE
            : rank == MPI_PROC_NULL ? PC_PROC_NULL
            : rank == MPI_ROOT      ? PC_ROOT
+           : rank == PC_ROOT       ? MPI_ANY_SOURCE
                                    : rank;
 }
 
 static inline int abi_rank_out(int rank)
 {
-    return rank == PC_ANY_SOURCE  ? MPI_ANY_SOURCE
-           : rank == PC_PROC_NULL ? MPI_PROC_NULL
-           : rank == PC_ROOT      ? MPI_ROOT
-                                  : rank;
+    if (pc_likely(rank >= 0))
+        return rank;
+    return rank == PC_ANY_SOURCE    ? MPI_ANY_SOURCE
+           : rank == PC_PROC_NULL   ? MPI_PROC_NULL
+           : rank == PC_ROOT        ? MPI_ROOT
+           : rank == MPI_ANY_SOURCE ? PC_ROOT
+                                    : rank;
 }

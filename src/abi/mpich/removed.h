@@ -1,0 +1,27 @@
+/* MPI-1's view of a datatype's bounds. */
+#pragma once
+
+#include "abi/type.h"
+
+/* A type with markers among its members is made as a resized struct of the other members. */
+int abi_type_create_struct(int64_t count, struct pc_numbers lengths,
+                           struct pc_numbers displacements, const MPI_Datatype handles[],
+                           struct pc_type **type, bool large);
+
+static inline int abi_type_extent(const struct pc_type *type, int64_t *extent)
+{
+    *extent = type->extent;
+    return 0;
+}
+
+static inline int abi_type_lb(const struct pc_type *type, int64_t *bound)
+{
+    *bound = type->lb;
+    return 0;
+}
+
+static inline int abi_type_ub(const struct pc_type *type, int64_t *bound)
+{
+    *bound = type->lb + type->extent;
+    return 0;
+}
