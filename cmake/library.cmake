@@ -58,3 +58,25 @@ parcell_add_library(mpi_mpich mpich)
 set_target_properties(mpi_mpich PROPERTIES OUTPUT_NAME mpi SUFFIX .so.12)
 add_custom_command(TARGET mpi_mpich POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink libmpi.so.12 ${LIB}/libmpich.so.12)
+
+# For `mpicc -static`: one object, in which only the exported names can clash with a program's.
+add_custom_command(
+  OUTPUT ${LIB}/libmpi_abi.a
+  COMMAND ${CMAKE_LINKER} -r -S -o parcell.o $<TARGET_OBJECTS:standard_entries> $<TARGET_FILE:core>
+  COMMAND ${CMAKE_OBJCOPY} --localize-hidden parcell.o
+  COMMAND ${CMAKE_COMMAND} -E rm -f ${LIB}/libmpi_abi.a
+  COMMAND ${CMAKE_AR} rcs ${LIB}/libmpi_abi.a parcell.o
+  DEPENDS mpi_abi
+  COMMAND_EXPAND_LISTS
+  COMMENT "Making libmpi_abi.a")
+add_custom_target(mpi_static ALL DEPENDS ${LIB}/libmpi_abi.a)
+
+# What mpiexec puts in LD_AUDIT. It may use no other library, nor a sanitizer's.
+add_library(parcell_swap MODULE src/launcher/audit/swap.c)
+target_include_directories(parcell_swap PRIVATE src)
+target_compile_options(parcell_swap PRIVATE -ffreestanding -fno-stack-protector -fno-sanitize=all)
+target_link_options(parcell_swap PRIVATE -nostdlib -fno-sanitize=all
+                    LINKER:-z,defs,-z,norelro,-z,noseparate-code)
+
+add_custom_target(libraries)
+add_dependencies(libraries mpi_abi mpi_mpich mpi_static parcell_swap)

@@ -8,11 +8,18 @@
 #   // unit           a cmocka program, linked with the core
 #   // helper         an MPI program that a script beside it runs, from $HELPERS
 #
+# A program in tests/mpich uses MPICH's ABI, and -DPARCELL_TEST_ABI=mpich makes them all do so.
+# Those that have a line of ranks get the label "ranks".
+#
 # Scripts (.sh, .py) get $BUILD, $SOURCE and $HELPERS. Every test starts in an empty folder.
+
+set(PARCELL_TEST_ABI standard CACHE STRING "The ABI of the MPI test programs: standard or mpich")
 
 enable_testing()
 add_custom_target(tests)
-add_dependencies(tests programs mpi_abi)
+add_custom_target(threaded-tests)
+add_dependencies(tests programs libraries)
+add_dependencies(threaded-tests programs libraries)
 
 function(parcell_add_test name folder)
   cmake_parse_arguments(PARSE_ARGV 2 test "" "" "COMMAND;ENV;LABELS")
@@ -21,7 +28,8 @@ function(parcell_add_test name folder)
        HELPERS=${PROJECT_BINARY_DIR}/tests/${folder} SANITIZE=${PARCELL_SANITIZE}
        PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support)
   set_tests_properties(${name} PROPERTIES TIMEOUT 180 SKIP_RETURN_CODE 77
-                       ENVIRONMENT "${test_ENV}" LABELS "${test_LABELS}")
+                       ENVIRONMENT "${test_ENV}" LABELS "${test_LABELS}"
+                       FAIL_REGULAR_EXPRESSION "(ERROR|WARNING): [A-Za-z]+Sanitizer|: runtime error: ")
   if("alone" IN_LIST test_LABELS)
     set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
   endif()
@@ -30,6 +38,7 @@ endfunction()
 function(parcell_add_mpi_test name folder program marks)
   set(labels ${marks})
   list(FILTER labels INCLUDE REGEX "^(threads|alone)$")
+  list(APPEND labels ranks)
   string(REGEX MATCH "ranks: ([0-9 ]+)" found "${marks}")
   separate_arguments(counts UNIX_COMMAND "${CMAKE_MATCH_1}")
   set(variants ${marks})
@@ -56,6 +65,9 @@ function(parcell_add_c_test source folder stem)
   set(target test-${folder}-${stem})
   add_executable(${target} EXCLUDE_FROM_ALL ${source})
   add_dependencies(tests ${target})
+  if("threads" IN_LIST marks)
+    add_dependencies(threaded-tests ${target})
+  endif()
   target_include_directories(${target} PRIVATE tests/support)
   target_compile_options(${target} PRIVATE -O1)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${stem} C_VISIBILITY_PRESET default
@@ -65,7 +77,11 @@ function(parcell_add_c_test source folder stem)
     list(FILTER marks INCLUDE REGEX "^threads$")
     parcell_add_test(${folder}/${stem} ${folder} COMMAND $<TARGET_FILE:${target}> LABELS ${marks})
   else()
-    target_link_libraries(${target} PRIVATE mpi_abi Threads::Threads m)
+    set(library mpi_abi)
+    if(folder STREQUAL "mpich" OR PARCELL_TEST_ABI STREQUAL "mpich")
+      set(library mpi_mpich)
+    endif()
+    target_link_libraries(${target} PRIVATE ${library} Threads::Threads m)
     parcell_add_mpi_test(${folder}/${stem} ${folder} $<TARGET_FILE:${target}> "${marks}")
   endif()
 endfunction()

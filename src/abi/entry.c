@@ -2,6 +2,9 @@
 
 #include "abi/errors.h"
 
+/* Tells Parcell from another MPI with the same name. src/launcher/audit/swap.c looks for it. */
+__attribute__((visibility("default"))) const char parcell_version[] = PARCELL_VERSION;
+
 int abi_raise(int error, struct pc_entity *subject, const char *call)
 {
     int code = abi_code_out(pc_raise(subject, error, call));
