@@ -1,12 +1,12 @@
 #include "launcher/preload.h"
 
 #include "base/error.h"
-#include "job/foreign.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 /* The folder beside the one that holds this program, or NULL. */
@@ -49,19 +49,26 @@ static void append(struct pc_program *program, const char *variable, const char 
     free(path);
 }
 
+static bool mode_is(const struct pc_program *program, const char *mode)
+{
+    const char *value = pc_program_variable(program, PRELOAD_VARIABLE);
+    return value && strcasecmp(value, mode) == 0;
+}
+
 void preload_order(struct pc_order *order)
 {
     char *folder = find_libraries();
     for (int i = 0; i < order->count; i++) {
         struct pc_program *program = &order->programs[i];
-        const char *mode = pc_program_variable(program, PRELOAD_VARIABLE);
-        if (folder && mode && strcmp(mode, "on") == 0)
+        if (mode_is(program, "off"))
+            pc_program_assign(program, PRELOAD_VARIABLE "=off"); /* the one spelling for swap.c */
+        if (folder && mode_is(program, "on"))
             append(program, "LD_PRELOAD", ": ", folder, "libmpi.so.12");
         if (folder)
             append(program, "LD_AUDIT", ":", folder, "libparcell_swap.so");
         /* An MPICH that was linked into the program fails on this, rather than run alone. */
         if (order->size > 1 && !pc_program_variable(program, "PMI_PORT"))
-            pc_program_assign(program, "PMI_PORT=" PC_NO_PMI_PORT);
+            pc_program_assign(program, "PMI_PORT=none");
     }
     free(folder);
 }
