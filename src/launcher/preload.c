@@ -38,7 +38,8 @@ static void append(struct pc_program *program, const char *variable, const char 
     const char *list = pc_program_variable(program, variable);
     char *path = pc_format("%s/%s", folder, name), *assignment = NULL;
     if (strpbrk(path, separators))
-        pc_report("%s cannot hold the path %.200s, so programs keep their own MPI.", variable, path);
+        pc_report("%s cannot hold the path %.200s, so programs keep their own MPI.", variable,
+                  path);
     else if (!list || !*list)
         assignment = pc_format("%s=%s", variable, path);
     else if (!is_listed(list, path))
