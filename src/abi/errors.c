@@ -2,11 +2,6 @@
 
 #include "base/memory.h"
 
-struct user_handler {
-    enum pc_kind kind;
-    void (*function)(void);
-};
-
 static void call_handler(void *context, uint32_t core_handle, int error)
 {
     const struct user_handler *user = context;

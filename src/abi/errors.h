@@ -17,6 +17,12 @@ static inline int abi_code_out(int core)
     return core == PC_ERR_LASTCODE ? MPI_ERR_LASTCODE : abi_error_out(core);
 }
 
+/* The context of a callback that abi_errhandler_callback made. */
+struct user_handler {
+    enum pc_kind kind;
+    void (*function)(void);
+};
+
 /* `function` is the MPI_X_errhandler_function for that kind of object. */
 struct pc_errhandler_callback abi_errhandler_callback(enum pc_kind kind, void (*function)(void));
 

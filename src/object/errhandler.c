@@ -45,6 +45,8 @@ void pc_blame(struct pc_entity *entity)
 
 void pc_blame_handler(struct pc_errhandler *handler)
 {
+    pc_hold(handler);
+    pc_release(pending.handler);
     pending.handler = handler;
 }
 
@@ -144,6 +146,7 @@ int pc_raise(struct pc_entity *subject, int error, const char *call)
     else
         invoke(entity ? entity->errhandler : pc_initial_errhandler(), entity, cause, call);
     pc_release(suspects.entity);
+    pc_release(suspects.handler);
     return error;
 }
 

@@ -36,7 +36,7 @@ PC_COLD int pc_raise(struct pc_entity *subject, int error, const char *call);
  * arguments do not show it: a failed request's communicator, say. Holds it until pc_raise. */
 PC_COLD void pc_blame(struct pc_entity *entity);
 
-/* The same for a call that was given the handler of an object that it failed to make. */
+/* The same where the object is missing: the call failed to make it, or has just ended it. */
 PC_COLD void pc_blame_handler(struct pc_errhandler *handler);
 
 /* Names the error behind the MPI_ERR_IN_STATUS that this call is about to return. */

@@ -190,15 +190,20 @@ int pc_finalize(void)
         return pc_fail(PC_ERR_OTHER, world_stage == WORLD_UNUSED ? "MPI_Init was never called."
                                                                  : "it has been called before.");
     world_stage = WORLD_ENDING;
-    int error = end_world(pc_builtin_comm(PC_COMM_WORLD), pc_builtin_comm(PC_COMM_SELF));
+    struct pc_comm *world = pc_builtin_comm(PC_COMM_WORLD);
+    int error = end_world(world, pc_builtin_comm(PC_COMM_SELF));
     if (error) {
         world_stage = WORLD_LIVE;
         return error;
     }
+    /* The other ranks may have gone by now, so this one ends too, whatever it finds. */
+    if ((error = pc_collectives_review(world)))
+        pc_blame_handler(world->entity.errhandler ? world->entity.errhandler
+                                                  : &pc_errors_are_fatal);
     leave();
     pc_world_model_stop();
     world_stage = WORLD_ENDED;
-    return 0;
+    return error;
 }
 
 int pc_session_init(const struct pc_info *info, struct pc_errhandler *handler,
