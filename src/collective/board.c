@@ -65,12 +65,12 @@ static struct pc_board *new_board(const struct pc_comm *comm, struct pc_board_he
 
 struct pc_board *pc_board_open(struct pc_comm *comm)
 {
-    enum { OFFSET, REFUSED, CROWDED, FACTS };
+    enum { OFFSET, REFUSED, FACTS };
     if (!can_have_board(comm))
         return NULL;
     struct pc_segment *segment = &pc_self.job->segment;
     size_t bytes = board_bytes(comm->local->size);
-    int64_t facts[FACTS] = {[REFUSED] = open_boards++ >= MOST_BOARDS, [CROWDED] = pc_self.crowded};
+    int64_t facts[FACTS] = {[REFUSED] = open_boards++ >= MOST_BOARDS};
     uint64_t claim = comm->rank == 0 && !facts[REFUSED] ? pc_segment_claim(segment, bytes) : 0;
     facts[OFFSET] = (int64_t)claim;
     bool granted = agree(comm, facts, FACTS) && facts[OFFSET] && !facts[REFUSED];
@@ -79,7 +79,6 @@ struct pc_board *pc_board_open(struct pc_comm *comm)
     if (granted && agree(comm, &unmapped, 1) && !unmapped) {
         struct pc_board *board = new_board(comm, head);
         board->offset = (uint64_t)facts[OFFSET];
-        board->crowded = facts[CROWDED];
         return board;
     }
     if (head)

@@ -10,7 +10,8 @@
 
 #include "collective/call.h"
 #include "job/segment.h"
-#include "message/pace.h"
+#include "message/fragment.h"
+#include "message/stream.h"
 
 enum {
     PC_BOARD_SLOTS = 16, /* for each rank; a root may be nearly this many rounds ahead */
@@ -29,15 +30,13 @@ struct pc_slot {
 
 struct pc_board {
     int rank, size;
-    bool crowded;        /* agreed on by all ranks */
-    uint64_t round;      /* the one that this rank is in, from 1 */
-    uint64_t reached;    /* all ranks have posted for this one */
-    struct pc_pace pace; /* rank 0's: of long reductions, through the caches or past them */
-    bool bypasses_caches;
+    uint64_t round;   /* the one that this rank is in, from 1 */
+    uint64_t reached; /* all ranks have posted for this one */
     struct pc_slot *slots;
     char *trays;
     struct pc_board_head *head;
     uint64_t offset;
+    struct pc_fragment_writer writer;
     struct pc_bell *bells[];
 };
 
@@ -72,6 +71,18 @@ static inline char *pc_board_next_round(struct pc_board *board, int64_t length)
     if (pc_unlikely(++board->round >= board->reached + depth))
         pc_board_await(board, board->round - depth / 2, 0, board->size);
     return pc_board_payload(board, board->rank, length);
+}
+
+/* Copies part of a stream into this rank's payload. */
+static inline void pc_board_write(struct pc_board *board, const struct pc_data *data,
+                                  int64_t offset, char *to, int64_t bytes)
+{
+    enum { SHORTEST_FRAGMENT = 4096 };
+    bool is_short = bytes < SHORTEST_FRAGMENT;
+    int64_t plain = is_short ? bytes : (int64_t)(-(uintptr_t)to % PC_CACHE_LINE);
+    pc_stream_read(data, offset, to, plain);
+    if (!is_short)
+        pc_fragment_write(&board->writer, data, offset + plain, to + plain, bytes - plain);
 }
 
 void pc_board_post(const struct pc_call *call, int64_t bytes);

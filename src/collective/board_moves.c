@@ -2,20 +2,18 @@
 #include "collective/blocks.h"
 #include "collective/board.h"
 #include "collective/board_calls.h"
-#include "message/stream.h"
 
-/* A board copies each byte twice. Above this, a message's single copy wins, unless the copy onto
- * the board has several readers or waiting for a core costs more than copying. */
-enum { LONGEST_FOR_ONE_READER = 16 << 10, LONGEST_WHEN_CROWDED = 64 << 10 };
-
-static bool suits_one_reader(const struct pc_board *board, int64_t bytes)
+/* A board copies each byte twice. Past one tray, a message's single copy wins, unless the copy
+ * onto the board has several readers. */
+static bool suits_one_reader(int64_t bytes)
 {
-    return bytes <= (board->crowded ? LONGEST_WHEN_CROWDED : LONGEST_FOR_ONE_READER);
+    return bytes <= PC_TRAY_BYTES;
 }
 
-static bool suits_all_readers(const struct pc_board *board, int64_t bytes)
+/* Between two ranks a message wins sooner, because the board would leave each idle in turn. */
+static bool suits_bcast(const struct pc_board *board, int64_t bytes)
 {
-    return board->size > 2 || suits_one_reader(board, bytes);
+    return board->size > 2 || bytes <= PC_TRAY_BYTES / 4;
 }
 
 int pc_board_decline(const struct pc_call *call, int64_t bytes, int first, int end)
@@ -36,11 +34,11 @@ int pc_board_barrier(const struct pc_call *call)
 static int post_bcast(const struct pc_call *call, const struct pc_data *data)
 {
     int64_t bytes = pc_data_size(data), done = 0;
-    if (!suits_all_readers(call->board, bytes))
+    if (!suits_bcast(call->board, bytes))
         return pc_board_decline(call, bytes, 0, 0);
     do {
         int64_t length = pc_min(bytes - done, PC_TRAY_BYTES);
-        pc_stream_read(data, done, pc_board_next_round(call->board, length), length);
+        pc_board_write(call->board, data, done, pc_board_next_round(call->board, length), length);
         pc_board_post(call, bytes);
         done += length;
     } while (done < bytes);
@@ -61,7 +59,7 @@ static int follow_bcast(const struct pc_call *call, const struct pc_data *data)
         if (pc_unlikely(slot->stamp != call->stamp))
             return error;
         bytes = slot->bytes;
-        if (!suits_all_readers(board, bytes))
+        if (!suits_bcast(board, bytes))
             return PC_BY_SCHEDULE;
         int64_t length = pc_min(bytes - done, PC_TRAY_BYTES);
         pc_stream_write(data, done, pc_board_payload(board, call->root, length), length);
@@ -111,7 +109,7 @@ static void deal(struct pc_board *board, const struct pc_data *send, int64_t don
     for (int rank = 0; rank < board->size; rank++) {
         struct pc_data block = block_of(send, rank);
         if (rank != board->rank)
-            pc_stream_read(&block, done, payload + rank * length, length);
+            pc_board_write(board, &block, done, payload + rank * length, length);
     }
 }
 
@@ -121,10 +119,10 @@ int pc_board_gather(const struct pc_call *call, const struct pc_data *send,
     struct pc_board *board = call->board;
     bool is_root = call->root == board->rank;
     int64_t bytes = pc_data_size(is_root ? receive : send);
-    if (!suits_one_reader(board, bytes))
+    if (!suits_one_reader(bytes))
         return pc_board_decline(call, bytes, 0, is_root ? board->size : 0);
     if (!is_root) {
-        pc_stream_read(send, 0, pc_board_next_round(board, bytes), bytes);
+        pc_board_write(board, send, 0, pc_board_next_round(board, bytes), bytes);
         pc_board_post(call, bytes);
         return 0;
     }
@@ -145,7 +143,7 @@ int pc_board_scatter(const struct pc_call *call, const struct pc_data *send,
     int root = call->root;
     bool is_root = root == board->rank;
     int64_t bytes = pc_data_size(is_root ? send : receive);
-    if (!suits_one_reader(board, bytes) || bytes * board->size > PC_TRAY_BYTES)
+    if (!suits_one_reader(bytes) || bytes * board->size > PC_TRAY_BYTES)
         return pc_board_decline(call, bytes, root, root + 1);
     if (is_root) {
         deal(board, send, 0, bytes);
@@ -180,11 +178,11 @@ int pc_board_allgather(const struct pc_call *call, const struct pc_data *send,
     int64_t bytes = pc_data_size(receive), done = 0;
     if (pc_unlikely(send && pc_data_size(send) != bytes))
         return refuse(call, send, receive);
-    if (!suits_all_readers(board, bytes))
+    if (!suits_one_reader(bytes) && board->size == 2)
         return pc_board_decline(call, bytes, 0, board->size);
     do {
         int64_t length = pc_min(bytes - done, PC_TRAY_BYTES);
-        pc_stream_read(send ? send : &own, done, pc_board_next_round(board, length), length);
+        pc_board_write(board, send ? send : &own, done, pc_board_next_round(board, length), length);
         pc_board_post(call, bytes);
         if (send && !done)
             pc_data_copy(&own, send, bytes);
@@ -204,7 +202,7 @@ int pc_board_alltoall(const struct pc_call *call, const struct pc_data *send,
     int64_t bytes = pc_data_size(receive), done = 0;
     if (pc_unlikely(send && pc_data_size(send) != bytes))
         return refuse(call, send, receive);
-    if (!suits_one_reader(board, bytes))
+    if (!suits_one_reader(bytes))
         return pc_board_decline(call, bytes, 0, board->size);
     do {
         int64_t length = bytes - done;

@@ -1,20 +1,14 @@
 /* The board's reductions. Shares are combined straight out of the board, in the tree's order. */
-#include "base/clock.h"
 #include "base/error.h"
 #include "collective/blocks.h"
 #include "collective/board.h"
 #include "collective/board_calls.h"
 #include "collective/scratch.h"
 #include "collective/tree.h"
-#include "message/stream.h"
-
-#if defined(__x86_64__)
-#include <emmintrin.h>
-#endif
 
 /* Up to so many bytes, each rank sums all the shares by itself; or the root does. */
 enum {
-    MOST_FOR_ONE_ROUND = 8 << 10,
+    MOST_FOR_ONE_ROUND = 16 << 10,
     MOST_FROM_ALL_FOR_ONE_ROUND = 64 << 10,
     MOST_FROM_ALL_FOR_ONE_ROOT = 256 << 10,
 };
@@ -110,66 +104,29 @@ int pc_board_reduce(const struct pc_call *call, const struct pc_data *input,
     if (bytes > PC_TRAY_BYTES || bytes * board->size > MOST_FROM_ALL_FOR_ONE_ROOT)
         return pc_board_decline(call, bytes, 0, is_root ? board->size : 0);
     int64_t length = is_root && works_on_board(op, input->type) ? 0 : bytes;
-    pc_stream_read(input, 0, pc_board_next_round(board, length), length);
+    pc_board_write(board, input, 0, pc_board_next_round(board, length), length);
     pc_board_post(call, bytes);
     return is_root ? sum_all(call, input, receive, op) : 0;
 }
 
-/* Between cores that share no cache, a copy by way of memory is the faster one. */
-static void pack_past_caches(const struct pc_data *data, char *tray)
-{
-    int64_t bytes = pc_data_size(data), done = 0;
-#if defined(__x86_64__)
-    if (pc_data_is_run(data) && (uintptr_t)tray % sizeof(__m128i) == 0) {
-        const char *from = pc_data_start(data);
-        for (; done + (int64_t)sizeof(__m128i) <= bytes; done += sizeof(__m128i))
-            _mm_stream_si128((void *)(tray + done), _mm_loadu_si128((const void *)(from + done)));
-        _mm_sfence(); /* the mark's release does not order these stores */
-    }
-#endif
-    pc_stream_read(data, done, tray + done, bytes - done);
-}
-
-static void pack_into_tray(const struct pc_board *board, const struct pc_data *data, char *tray)
-{
-    if (board->bypasses_caches)
-        pack_past_caches(data, tray);
-    else
-        pc_stream_read(data, 0, tray, pc_data_size(data));
-}
-
-/* Beside the mark, while a piece is in the tray. */
-struct piece_note {
-    int64_t item_bytes;   /* pieces are cut between items, which must be alike on all ranks */
-    bool bypasses_caches; /* all follow rank 0 */
-};
-
-static struct piece_note note_of(const struct pc_board *board, int rank)
-{
-    struct piece_note note;
-    memcpy(&note, pc_board_payload(board, rank, sizeof note), sizeof note);
-    return note;
-}
-
-/* Posts the piece that is in the tray, and waits for everybody's. */
+/* Posts the piece that is in the tray, and waits for everybody's. Pieces are cut between items, so
+ * those must be alike on all ranks: their size goes beside the mark. */
 static int pool(const struct pc_call *call, const struct pc_data *input)
 {
     struct pc_board *board = call->board;
-    struct piece_note note = {input->type->size, board->bypasses_caches};
-    memcpy(pc_board_payload(board, board->rank, sizeof note), &note, sizeof note);
+    int64_t mine = input->type->size, theirs;
+    memcpy(pc_board_payload(board, board->rank, sizeof mine), &mine, sizeof mine);
     pc_board_post(call, pc_data_size(input));
     int error = pc_board_hear(call, pc_data_size(input), 0, board->size);
-    if (error)
-        return error;
-    for (int rank = 0; rank < board->size; rank++)
-        if (note_of(board, rank).item_bytes != note.item_bytes)
-            return pc_fail(PC_ERR_TYPE,
-                           "the datatype has %lld bytes on rank %d of the communicator, and %lld "
-                           "on rank %d. All ranks must pass the same count and datatype.",
-                           (long long)note.item_bytes, board->rank,
-                           (long long)note_of(board, rank).item_bytes, rank);
-    board->bypasses_caches = note_of(board, 0).bypasses_caches;
-    return 0;
+    for (int rank = 0; rank < board->size && !error; rank++) {
+        memcpy(&theirs, pc_board_payload(board, rank, sizeof theirs), sizeof theirs);
+        if (theirs != mine)
+            error = pc_fail(PC_ERR_TYPE,
+                            "the datatype has %lld bytes on rank %d of the communicator, and %lld "
+                            "on rank %d. All ranks must pass the same count and datatype.",
+                            (long long)mine, board->rank, (long long)theirs, rank);
+    }
+    return error;
 }
 
 /* Starts a round with a piece in the tray, less the part that only this rank would read. */
@@ -178,15 +135,12 @@ static void lay_out(struct pc_board *board, struct sum *sum, const struct pc_dat
     char *tray = pc_board_next_round(board, PC_TRAY_BYTES);
     struct pc_blocks parts = pc_blocks_dividing(piece, board->size);
     struct pc_data own = pc_block(&parts, board->rank);
-    int64_t first = board->rank * parts.count + pc_min(board->rank, parts.longer);
-    int64_t resume = first + (sum->on_board ? own.count : 0);
-    struct pc_data before = pc_items(piece, 0, first);
-    struct pc_data after = pc_items(piece, resume, piece->count - resume);
-    pack_into_tray(board, &before, tray);
-    pack_into_tray(board, &after, tray + resume * piece->type->size);
     sum->payload_length = PC_TRAY_BYTES;
-    sum->at = pc_data_size(&before);
+    sum->at = (board->rank * parts.count + pc_min(board->rank, parts.longer)) * piece->type->size;
     sum->own = own.base;
+    int64_t resume = sum->at + (sum->on_board ? pc_data_size(&own) : 0);
+    pc_board_write(board, piece, 0, tray, sum->at);
+    pc_board_write(board, piece, resume, tray + resume, pc_data_size(piece) - resume);
 }
 
 /* Each rank sums its part of the pooled piece, and a second round passes the parts around. */
@@ -198,7 +152,7 @@ static int sum_in_parts(const struct pc_call *call, const struct sum *sum,
     struct pc_data part = pc_block(&parts, board->rank);
     if (part.count)
         sum_node(sum, 0, board->size, &part, 0);
-    pack_into_tray(board, &part, pc_board_next_round(board, PC_TRAY_BYTES));
+    pc_board_write(board, &part, 0, pc_board_next_round(board, PC_TRAY_BYTES), pc_data_size(&part));
     pc_board_post(call, bytes);
     int error = pc_board_hear(call, bytes, 0, board->size);
     for (int rank = 0; rank < board->size && !error; rank++) {
@@ -210,62 +164,27 @@ static int sum_in_parts(const struct pc_call *call, const struct sum *sum,
     return error;
 }
 
-/* Sums the items from `first` to `end`, a tray at a time. `start`, unless it is NULL, gets the time
- * at which all ranks had arrived. */
-static int sum_stretch(const struct pc_call *call, struct sum *sum, const struct pc_data *input,
-                       const struct pc_data *receive, int64_t first, int64_t end, int64_t *start)
-{
-    int64_t most = PC_TRAY_BYTES / input->type->size;
-    int error = 0;
-    for (int64_t done = first; done < end && !error; done += most) {
-        struct pc_data piece = pc_items(input, done, pc_min(end - done, most));
-        struct pc_data out = pc_items(receive, done, piece.count);
-        lay_out(call->board, sum, &piece);
-        error = pool(call, input);
-        if (start && done == first)
-            *start = pc_nanoseconds();
-        if (!error)
-            error = sum_in_parts(call, sum, &out, pc_data_size(input));
-    }
-    return error;
-}
-
-/* The pace's two ways stand for a copy past the caches, and one through them. */
-static int sum_at_best_pace(const struct pc_call *call, struct sum *sum,
-                            const struct pc_data *input, const struct pc_data *receive)
-{
-    struct pc_board *board = call->board;
-    int64_t stretch = PC_TRAY_BYTES / input->type->size * PC_BOARD_TRAYS, start = 0;
-    int error = 0;
-    for (int64_t first = 0; first < input->count && !error; first += stretch) {
-        int64_t end = pc_min(first + stretch, input->count);
-        int64_t bytes = (end - first) * input->type->size;
-        enum pc_way way = pc_pace_choose(&board->pace, bytes);
-        board->bypasses_caches = way == PC_WAY_SINGLE_COPY;
-        error = sum_stretch(call, sum, input, receive, first, end, &start);
-        pc_pace_record(&board->pace, way, bytes, start, pc_nanoseconds());
-    }
-    return error;
-}
-
 static int long_allreduce(const struct pc_call *call, const struct pc_data *input,
                           const struct pc_data *receive, struct pc_op *op)
 {
     struct pc_board *board = call->board;
     int64_t most = pc_min(PC_TRAY_BYTES / input->type->size, input->count);
     if (!most) {
+        /* One item exceeds a tray. */
         pc_board_next_round(board, 0);
         int error = pool(call, input);
         return error ? error : PC_BY_SCHEDULE;
     }
     struct sum sum;
     int error = prepare(&sum, board, op, input->type, most / board->size + 1);
-    if (error)
-        return error;
-    if (board->rank == 0 && !board->crowded)
-        error = sum_at_best_pace(call, &sum, input, receive);
-    else
-        error = sum_stretch(call, &sum, input, receive, 0, input->count, NULL);
+    for (int64_t done = 0; done < input->count && !error; done += most) {
+        struct pc_data piece = pc_items(input, done, pc_min(input->count - done, most));
+        struct pc_data out = pc_items(receive, done, piece.count);
+        lay_out(board, &sum, &piece);
+        error = pool(call, input);
+        if (!error)
+            error = sum_in_parts(call, &sum, &out, pc_data_size(input));
+    }
     pc_scratch_give_back(sum.scratch);
     return error;
 }
@@ -277,7 +196,7 @@ int pc_board_allreduce(const struct pc_call *call, const struct pc_data *input,
     int64_t bytes = pc_data_size(input);
     if (bytes > MOST_FOR_ONE_ROUND || bytes * board->size > MOST_FROM_ALL_FOR_ONE_ROUND)
         return long_allreduce(call, input, receive, op);
-    pc_stream_read(input, 0, pc_board_next_round(board, bytes), bytes);
+    pc_board_write(board, input, 0, pc_board_next_round(board, bytes), bytes);
     pc_board_post(call, bytes);
     return sum_all(call, input, receive, op);
 }
