@@ -15,9 +15,9 @@ static void add_barrier(struct pc_schedule *schedule)
     }
 }
 
-int pc_barrier(struct pc_comm *comm, struct pc_form form)
+static int barrier(enum pc_call_kind kind, struct pc_comm *comm, struct pc_form form)
 {
-    struct pc_call call = pc_call_begin(PC_CALL_BARRIER, PC_NO_ROOT, comm, form);
+    struct pc_call call = pc_call_begin(kind, PC_NO_ROOT, comm, form);
     if (call.board)
         return pc_board_barrier(&call);
     struct pc_schedule *schedule = pc_schedule_new(&call, NULL);
@@ -27,6 +27,16 @@ int pc_barrier(struct pc_comm *comm, struct pc_form form)
         pc_add_bcast(schedule, pc_nothing(), 0);
     }
     return pc_schedule_submit(schedule);
+}
+
+int pc_barrier(struct pc_comm *comm, struct pc_form form)
+{
+    return barrier(PC_CALL_BARRIER, comm, form);
+}
+
+int pc_final_barrier(struct pc_comm *comm)
+{
+    return barrier(PC_CALL_FINALIZE, comm, PC_BLOCKING);
 }
 
 static void add_tree_bcast(struct pc_schedule *schedule, const struct pc_place *place,

@@ -84,6 +84,7 @@ static struct call_name name_of(uint32_t stamp, int tag)
 {
     static const char *const names[PC_STAMP_KIND + 1] = {
         [PC_CALL_BARRIER] = "Barrier",
+        [PC_CALL_FINALIZE] = "Finalize",
         [PC_CALL_BCAST] = "Bcast",
         [PC_CALL_GATHER] = "Gather",
         [PC_CALL_GATHERV] = "Gatherv",

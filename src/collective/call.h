@@ -11,6 +11,7 @@
 
 enum pc_call_kind {
     PC_CALL_BARRIER,
+    PC_CALL_FINALIZE,
     PC_CALL_BCAST,
     PC_CALL_GATHER,
     PC_CALL_SCATTER,

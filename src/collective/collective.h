@@ -63,6 +63,9 @@ int pc_neighbor_alltoall(const struct pc_data *send, const struct pc_data *recei
 int pc_neighbor_alltoallv(const struct pc_blocks *send, const struct pc_blocks *receive,
                           struct pc_comm *comm, struct pc_form form);
 
+/* The barrier in MPI_Finalize, which no barrier of the user's can be taken for. */
+int pc_final_barrier(struct pc_comm *comm);
+
 /* For when all ranks have ended their calls on a communicator. Fails if one made a call that this
  * rank did not, which neither could see at the time: for one, if both were a broadcast's root. */
 int pc_collectives_review(struct pc_comm *comm);
