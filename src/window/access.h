@@ -43,11 +43,14 @@ PC_INLINE struct pc_target *pc_win_reach(const struct pc_win *win, int rank, int
     if (pc_unlikely(rank == PC_PROC_NULL))
         return NULL;
     struct pc_target *target = &win->targets[rank];
-    if (pc_unlikely(__builtin_mul_overflow(disp, target->unit, offset) || *offset < 0 ||
-                    bytes > target->reach - *offset))
+    if (pc_unlikely(__builtin_mul_overflow(disp, target->unit, offset)))
         return NULL;
-    return target;
+    return pc_likely(*offset >= 0 && bytes <= target->reach - *offset) ? target : NULL;
 }
+
+/* The general functions get a copy, so that the inline paths can keep the place in registers. */
+#define PC_PLACE_COPY(place) \
+    (&(struct pc_place){(place)->rank, (place)->disp, (place)->count, (place)->type})
 
 /* Where the place is, if it and `local` are the same run of items and can be reached; or NULL. */
 PC_INLINE void *pc_win_reach_run(const struct pc_win *win, const struct pc_data *local,
@@ -65,7 +68,7 @@ PC_INLINE void *pc_win_reach_run(const struct pc_win *win, const struct pc_data 
 /* One word is copied by one store, so a rank that polls it never sees half. */
 PC_INLINE void pc_win_copy(void *to, const void *from, int64_t bytes)
 {
-    if (bytes == 8)
+    if (pc_likely(bytes == 8))
         memmove(to, from, 8);
     else if (bytes == 4)
         memmove(to, from, 4);
@@ -78,7 +81,7 @@ static inline int pc_put(const struct pc_data *origin, const struct pc_place *pl
 {
     void *there = pc_win_reach_run(win, origin, place);
     if (pc_unlikely(!there))
-        return pc_rput(origin, place, win, NULL);
+        return pc_rput(origin, PC_PLACE_COPY(place), win, NULL);
     win->trail++;
     pc_win_copy(there, origin->base, pc_data_size(origin));
     return 0;
@@ -89,7 +92,7 @@ static inline int pc_get(const struct pc_data *origin, const struct pc_place *pl
 {
     const void *there = pc_win_reach_run(win, origin, place);
     if (pc_unlikely(!there))
-        return pc_rget(origin, place, win, NULL);
+        return pc_rget(origin, PC_PLACE_COPY(place), win, NULL);
     win->trail = (uintptr_t)there;
     pc_win_copy(origin->base, there, pc_data_size(origin));
     pc_win_tick(win);
@@ -190,7 +193,7 @@ static inline int pc_accumulate(const struct pc_data *origin, const struct pc_pl
     if (pc_is_one_like(origin, place) && update.op != PC_NO_OP &&
         pc_try_word(update, place->type, place->rank, place->disp, win))
         return 0;
-    return pc_raccumulate(origin, place, op, win, NULL);
+    return pc_raccumulate(origin, PC_PLACE_COPY(place), op, win, NULL);
 }
 
 static inline int pc_get_accumulate(const struct pc_data *origin, const struct pc_data *result,
@@ -203,5 +206,5 @@ static inline int pc_get_accumulate(const struct pc_data *origin, const struct p
     if (pc_is_one_like(result, place) && (reads || pc_is_one_like(origin, place)) &&
         pc_try_word(update, place->type, place->rank, place->disp, win))
         return 0;
-    return pc_rget_accumulate(origin, result, place, op, win, NULL);
+    return pc_rget_accumulate(origin, result, PC_PLACE_COPY(place), op, win, NULL);
 }
