@@ -151,10 +151,11 @@ PC_INLINE bool pc_try_word(struct pc_word_update update, const struct pc_type *t
     if (pc_unlikely(!target))
         return false;
     struct pc_guard *guard = pc_guard_at(target->control, offset);
+    void *there = pc_offset(target->base, offset);
     if (pc_likely(type->size == 8))
-        win->trail = pc_update_word(guard, target->base + offset, update, real, 8);
+        win->trail = pc_update_word(guard, there, update, real, 8);
     else if (type->size == 4)
-        win->trail = pc_update_word(guard, target->base + offset, update, real, 4);
+        win->trail = pc_update_word(guard, there, update, real, 4);
     else
         return false;
     pc_win_tick(win);

@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { MOST_PACKED = 4096, LARGEST_ELEMENT = 32 };
+
 int pc_not_attached(int rank, int64_t address, int64_t bytes)
 {
     return pc_fail(PC_ERR_RMA_RANGE,
@@ -53,33 +55,46 @@ static const void *view(const struct pc_data *data, int64_t at, int64_t bytes, v
     return scratch;
 }
 
-/* Does as much from `at` as may be done under one set of guards, and returns how much that is. */
-static int64_t accumulate_step(const struct pc_transfer *transfer, const struct pc_data *there,
-                               int64_t at)
+/* A part of the stream that is done under one set of guards. */
+struct step {
+    int64_t bytes;
+    unsigned guards;
+};
+
+static struct step plan_step(const struct pc_transfer *transfer, int64_t at, bool writes)
 {
-    bool writes = at < transfer->operand_bytes;
-    int64_t each = transfer->element->size;
-    int64_t bytes = (writes ? transfer->operand_bytes : transfer->bytes) - at, room = PC_STRIPE;
+    int64_t room = PC_STRIPE;
     struct pc_run starts = transfer->span;
-    if (pc_data_is_run(there)) {
+    if (pc_data_is_run(&transfer->layout)) {
         starts = (struct pc_run){starts.offset + at, 1};
         room -= (int64_t)((uint64_t)starts.offset % PC_STRIPE);
     }
-    if (bytes > room)
-        bytes = pc_round_up(room, each);
+    if ((writes && !pc_data_is_run(transfer->operand)) ||
+        (transfer->result && !pc_data_is_run(&transfer->layout)))
+        room = pc_min(room, MOST_PACKED);
+    int64_t left = (writes ? transfer->operand_bytes : transfer->bytes) - at;
+    return (struct step){left <= room ? left : pc_round_up(room, transfer->element->size),
+                         pc_guards_over(starts.offset, starts.length)};
+}
 
-    _Alignas(PC_CACHE_LINE) char packed[PC_STRIPE + 64], fetched[PC_STRIPE + 64];
-    const void *operand = writes ? view(transfer->operand, at, bytes, packed) : NULL;
+static void accumulate(const struct pc_transfer *transfer, const struct pc_data *there)
+{
     struct pc_control *control = transfer->target->control;
-    unsigned guards = pc_guards_over(starts.offset, starts.length);
-    pc_guards_take(control, guards);
-    if (transfer->result)
-        pc_stream_write(transfer->result, at, view(there, at, bytes, fetched), bytes);
-    if (writes)
-        pc_op_accumulate(pc_builtin_op(transfer->op), operand, there, at, bytes);
-    pc_guards_drop(control, guards);
-    pc_guards_give_way(control, guards);
-    return bytes;
+    char scratch[MOST_PACKED + LARGEST_ELEMENT];
+    for (int64_t at = 0; at < transfer->bytes;) {
+        bool writes = at < transfer->operand_bytes;
+        struct step step = plan_step(transfer, at, writes);
+        pc_guards_take(control, step.guards);
+        if (transfer->result)
+            pc_stream_write(transfer->result, at, view(there, at, step.bytes, scratch), step.bytes);
+        if (writes)
+            pc_op_accumulate(pc_builtin_op(transfer->op),
+                             view(transfer->operand, at, step.bytes, scratch), there, at,
+                             step.bytes);
+        pc_guards_drop(control, step.guards);
+        pc_guards_give_way(control, step.guards);
+        at += step.bytes;
+    }
 }
 
 int pc_transfer_directly(const struct pc_win *win, const struct pc_transfer *transfer)
@@ -92,8 +107,7 @@ int pc_transfer_directly(const struct pc_win *win, const struct pc_transfer *tra
     if (transfer->op == PC_SWAP_IF_EQUAL)
         swap_if_equal(transfer, there.base);
     else if (transfer->element)
-        for (int64_t at = 0; at < transfer->bytes;)
-            at += accumulate_step(transfer, &there, at);
+        accumulate(transfer, &there);
     else if (transfer->result)
         pc_data_copy(transfer->result, &there, transfer->bytes);
     else

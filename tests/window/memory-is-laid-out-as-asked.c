@@ -70,6 +70,16 @@ static void segments_are_mapped(void)
     MPI_Info_free(&info);
 }
 
+static void what_cannot_be_mapped_has_no_size(void)
+{
+    struct window w = open_window(OVER_BOTH, 100);
+    for (int rank = 0; rank < 4; rank++) {
+        bool mapped = rank == world_rank() || (rank % 2 == 0 && world_rank() != 1);
+        query(w.win, rank, mapped ? 100 : 0, 1);
+    }
+    close_window(&w);
+}
+
 static void units_are_the_targets(void)
 {
     char memory[16] = {0}, one = 1;
@@ -202,6 +212,7 @@ int main(void)
 {
     MPI_Init(NULL, NULL);
     segments_are_mapped();
+    what_cannot_be_mapped_has_no_size();
     units_are_the_targets();
     regions_may_touch_or_have_gaps();
     the_null_process_is_no_target();

@@ -3,10 +3,12 @@
 
 #include "check.h"
 
+#include <sys/resource.h>
+
 enum flavor {
     OVER_MALLOC,    /* packets */
     OVER_ALLOC_MEM, /* mapped */
-    OVER_BOTH,      /* odd ranks by packets, even ranks mapped */
+    OVER_BOTH,      /* odd ranks by packets; even ranks mapped, but rank 1 fails to map them */
     ALLOCATED,
     SHARED,
     DYNAMIC,
@@ -25,6 +27,27 @@ static inline bool uses_alloc_mem(enum flavor flavor)
     return flavor == OVER_ALLOC_MEM || (flavor == OVER_BOTH && world_rank() % 2 == 0);
 }
 
+/* How much of a block from MPI_Alloc_mem comes before the window. Others map that too. */
+static inline MPI_Aint lead_in(enum flavor flavor)
+{
+    return flavor == OVER_BOTH ? 8 << 20 : 64;
+}
+
+static inline void create_short_of_addresses(struct window *w, MPI_Aint bytes)
+{
+    char pages[64];
+    FILE *file = fopen("/proc/self/statm", "r");
+    CHECK(file && fgets(pages, sizeof pages, file));
+    fclose(file);
+    struct rlimit usual, tight;
+    getrlimit(RLIMIT_AS, &usual);
+    tight = usual;
+    tight.rlim_cur = strtol(pages, NULL, 10) * sysconf(_SC_PAGESIZE) + lead_in(w->flavor) * 3 / 4;
+    setrlimit(RLIMIT_AS, &tight);
+    MPI_Win_create(w->memory, bytes, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &w->win);
+    setrlimit(RLIMIT_AS, &usual);
+}
+
 static inline struct window open_window(enum flavor flavor, MPI_Aint bytes)
 {
     struct window w = {.flavor = flavor, .starts = allocate(world_size() * sizeof(MPI_Aint))};
@@ -41,12 +64,15 @@ static inline struct window open_window(enum flavor flavor, MPI_Aint bytes)
         MPI_Allgather(&start, 1, MPI_AINT, w.starts, 1, MPI_AINT, MPI_COMM_WORLD);
     } else {
         if (uses_alloc_mem(flavor)) {
-            MPI_Alloc_mem(bytes + 64, MPI_INFO_NULL, &w.memory);
-            w.memory += 64;
+            MPI_Alloc_mem(bytes + lead_in(flavor), MPI_INFO_NULL, &w.memory);
+            w.memory += lead_in(flavor);
         } else {
             w.memory = allocate(bytes);
         }
-        MPI_Win_create(w.memory, bytes, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &w.win);
+        if (flavor == OVER_BOTH && world_rank() == 1)
+            create_short_of_addresses(&w, bytes);
+        else
+            MPI_Win_create(w.memory, bytes, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &w.win);
     }
     memset(w.memory, 0, bytes);
     MPI_Barrier(MPI_COMM_WORLD);
@@ -58,7 +84,7 @@ static inline void close_window(struct window *w)
     CHECK_EQ(MPI_Win_free(&w->win), MPI_SUCCESS);
     CHECK(w->win == MPI_WIN_NULL);
     if (uses_alloc_mem(w->flavor))
-        CHECK_EQ(MPI_Free_mem(w->memory - 64), MPI_SUCCESS);
+        CHECK_EQ(MPI_Free_mem(w->memory - lead_in(w->flavor)), MPI_SUCCESS);
     else if (w->flavor != ALLOCATED && w->flavor != SHARED)
         free(w->memory);
     free(w->starts);
