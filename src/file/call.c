@@ -31,9 +31,6 @@ static int measure(struct pc_file_task *task, int64_t *etypes)
     if (pc_view_is_empty(view))
         return pc_fail(PC_ERR_TYPE, "the view's filetype is empty, so it cannot take %lld bytes.",
                        (long long)access->bytes);
-    if (access->direction == PC_WRITING && !view->filetype->disjoint)
-        return pc_fail(PC_ERR_IO,
-                       "the view's filetype overlaps itself, so it is only for reading.");
     int error =
         pc_representation_converts(view->representation, access->direction) ? convert(task) : 0;
     if (!error && access->bytes % view->etype_size != 0)

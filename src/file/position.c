@@ -35,8 +35,7 @@ int pc_file_set_view(struct pc_file *file, int64_t displacement, struct pc_type 
                      struct pc_type *filetype, const char *representation)
 {
     struct pc_view view;
-    int error =
-        pc_view_init(&view, etype, filetype, representation, !(file->amode & PC_MODE_WRONLY));
+    int error = pc_view_init(&view, etype, filetype, representation, pc_file_is_writable(file));
     if (!error)
         error = check_displacement(file, displacement);
     if (!error)

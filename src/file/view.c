@@ -17,7 +17,7 @@ static bool runs_ascend(struct pc_type *type)
 }
 
 /* The class is the one that other libraries give. */
-static int check_order(const char *name, struct pc_type *type, bool may_overlap)
+static int check_order(const char *name, struct pc_type *type, bool writable)
 {
     if (type->size == 0)
         return 0;
@@ -26,9 +26,8 @@ static int check_order(const char *name, struct pc_type *type, bool may_overlap)
                        name, (long long)type->true_lb);
     if (!type->ascending && !runs_ascend(type))
         return pc_fail(PC_ERR_IO, "%s has displacements that decrease.", name);
-    if (!may_overlap && !type->disjoint)
-        return pc_fail(PC_ERR_IO, "%s overlaps itself, which only a filetype for reading may.",
-                       name);
+    if (writable && !type->disjoint)
+        return pc_fail(PC_ERR_IO, "%s overlaps itself, and the file is open for writing.", name);
     return 0;
 }
 
@@ -51,14 +50,14 @@ static int take_shapes(struct pc_view *view)
 }
 
 int pc_view_init(struct pc_view *view, struct pc_type *etype, struct pc_type *filetype,
-                 const char *representation, bool readable)
+                 const char *representation, bool writable)
 {
     *view = (struct pc_view){.etype = pc_hold(etype), .filetype = pc_hold(filetype)};
     int error = pc_representation_find(representation, &view->representation);
     if (!error)
-        error = check_order("etype", etype, false);
+        error = check_order("etype", etype, writable);
     if (!error)
-        error = check_order("filetype", filetype, readable);
+        error = check_order("filetype", filetype, writable);
     return error ? error : take_shapes(view);
 }
 

@@ -17,7 +17,7 @@ struct pc_view {
 
 /* Checks the types. Must be cleared, whether it fails or not. */
 int pc_view_init(struct pc_view *view, struct pc_type *etype, struct pc_type *filetype,
-                 const char *representation, bool readable);
+                 const char *representation, bool writable);
 void pc_view_clear(struct pc_view *view);
 
 static inline bool pc_view_is_empty(const struct pc_view *view)

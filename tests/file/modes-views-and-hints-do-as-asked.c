@@ -133,9 +133,7 @@ static void check_refused_views(MPI_File file)
                 "SEQUENTIAL");
     CHECK_ERROR(MPI_File_set_view(file, 0, MPI_INT, MPI_INT, "xdr", MPI_INFO_NULL),
                 MPI_ERR_UNSUPPORTED_DATAREP, "xdr");
-    CHECK_EQ(view_as(file, 0, MPI_CHAR, two_blocks(3, 0, 1)), MPI_SUCCESS);
-    CHECK_ERROR(MPI_File_write(file, digits, 4, MPI_CHAR, MPI_STATUS_IGNORE), MPI_ERR_IO,
-                "overlaps");
+    CHECK_ERROR(view_as(file, 0, MPI_CHAR, two_blocks(3, 0, 1)), MPI_ERR_IO, "overlaps");
 }
 
 static void check_refused_accesses(MPI_File file)

@@ -9,6 +9,7 @@ enum { TRIALS = 30, STEPS = 24, ROOM = 1 << 19, MOST_RANKS = 8, MOST_BLOCKS = 12
 
 static struct random dice;
 static unsigned char model[ROOM], disk[ROOM], memory[2 * ROOM];
+static char hints[256];
 static int model_size, rank, size;
 
 static int between(int least, int most)
@@ -47,10 +48,10 @@ static void add_block(struct part *part, int start, int length)
 }
 
 /* Deals blocks to the ranks. Some go to nobody and some to two; in a read, some step back. */
-static void draw_parts(struct part *parts, bool reading)
+static void draw_parts(struct part *parts, bool reading, bool overlaps)
 {
     int longest = between(0, 9) ? up_to(600) : 150000, holes = between(0, 2), end = 0;
-    int displacement = between(0, 1) * up_to(5000), overlaps = reading && !between(0, 3);
+    int displacement = between(0, 1) * up_to(5000);
     memset(parts, 0, MOST_RANKS * sizeof *parts);
     for (int i = between(1, MOST_BLOCKS); i > 0 && end < ROOM / 8; i--) {
         int length = between(1, longest), owner = between(0, size - 1 + !holes);
@@ -133,7 +134,7 @@ static void write_step(MPI_File file)
     struct part parts[MOST_RANKS];
     size_t spacing = (size_t)between(1, 2);
     unsigned seed = (unsigned)between(0, 1000);
-    draw_parts(parts, false);
+    draw_parts(parts, false, false);
     for (const struct part *part = parts; part < parts + size; part++)
         for (int i = 0; i < part->bytes; i++) {
             int offset = offset_of(part, part->position + i);
@@ -150,11 +151,15 @@ static void write_step(MPI_File file)
     MPI_Type_free(&type);
 }
 
+/* Only a file that is not open for writing may have a view that overlaps itself. */
 static void read_step(MPI_File file)
 {
+    bool overlaps = !between(0, 3);
+    if (overlaps)
+        file = open_file("data", MPI_MODE_RDONLY, hints);
     struct part parts[MOST_RANKS], *own = &parts[rank];
     int spacing = between(1, 2), there = 0;
-    draw_parts(parts, true);
+    draw_parts(parts, true, overlaps);
     while (there < own->bytes && offset_of(own, own->position + there) < model_size)
         there++;
     memset(memory, SPARE, (size_t)own->bytes * spacing + 1);
@@ -167,6 +172,8 @@ static void read_step(MPI_File file)
         CHECK_EQ(memory[i], is_data ? model[offset_of(own, own->position + i / spacing)] : SPARE);
     }
     MPI_Type_free(&type);
+    if (overlaps)
+        MPI_File_close(&file);
 }
 
 static void resize_step(MPI_File file)
@@ -224,7 +231,6 @@ static void check_disk(int subfiles, int stripe)
 
 static void run_trial(int trial)
 {
-    char hints[256];
     int subfiles = trial % 2 ? 0 : trial % 20 == 2 ? 70 : between(1, 7), stripe = up_to(2000);
     stripe *= between(0, 1) ? 1 : 64;
     snprintf(hints, sizeof hints,
