@@ -31,8 +31,8 @@ static bool refuse(const char *launcher, const char *variable)
 
 bool pc_no_foreign_launcher(void)
 {
-    /* Our own mpiexec sets PMI_SIZE too, and may run within a Slurm step. A batch script has
-     * SLURM_NTASKS but no step, and is process 0. */
+    /* Our own mpiexec sets PMI_SIZE and PMI_PORT too, and may run within a Slurm step. A batch
+     * script has SLURM_NTASKS but no step, and is process 0. */
     bool ours = getenv(PC_JOB_VARIABLE);
     bool alone = number_in("OMPI_COMM_WORLD_SIZE") == 1 ||
                  (!ours && (number_in("PMI_SIZE") == 1 || number_in("SLURM_STEP_NUM_TASKS") == 1));
@@ -44,7 +44,7 @@ bool pc_no_foreign_launcher(void)
         return refuse("Slurm's srun", "SLURM_PROCID");
     if ((!ours || getenv("PMI_FD")) && number_in("PMI_SIZE") > 1)
         return refuse("a PMI launcher such as Hydra", "PMI_SIZE");
-    if (getenv("PMI_PORT") && !alone)
+    if (!ours && getenv("PMI_PORT") && !alone)
         return refuse("a PMI launcher such as Hydra", "PMI_PORT");
     if (getenv("PMIX_RANK") && (!alone || number_in("PMIX_RANK") > 0))
         return refuse("a PMIx launcher", "PMIX_RANK");

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/settings.h"
 #include "job/link.h"
+#include "launcher/preload.h"
 #include "launcher/start.h"
 #include "launcher/supervisor.h"
 
@@ -118,5 +119,6 @@ int main(int argc, char **argv)
         fprintf(stderr, "mpiexec: %s\n", pc_failure());
         return STATUS_USAGE;
     }
+    preload_order(&plan.order);
     return run(&plan);
 }

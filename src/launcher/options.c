@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "job/hosts.h"
+#include "launcher/preload.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -169,6 +170,12 @@ static bool set_timeout(struct parser *parser, const char *value)
     return pc_parse_number(value, 0, MOST_SECONDS, &parser->plan->timeout_seconds);
 }
 
+static bool set_swap(struct parser *parser, const char *value)
+{
+    pc_words_format(&parser->global.set, PRELOAD_VARIABLE "=%s", value);
+    return true;
+}
+
 static bool set_errhandler(struct parser *parser, const char *value)
 {
     pc_words_format(&parser->global.set, PC_ERRHANDLER_VARIABLE "=%s", value);
@@ -249,6 +256,7 @@ static const struct option {
     {"-f --hostfile -machinefile ", "FILE", set_host_file, "The same, one to a line."},
     {"--grace ", "SECONDS", set_grace, "From a signal to end until SIGKILL; 5 by default."},
     {"--timeout ", "SECONDS", set_timeout, "End the job then. MPIEXEC_TIMEOUT does the same."},
+    {"--swap ", "auto|on|off", set_swap, "Give Parcell to programs built for MPICH."},
     {"-initial-errhandler ", "NAME", set_errhandler, "Such as mpi_errors_return."},
     {"-memory-alloc-kinds ", "KINDS", set_memory_kinds, "The kinds of memory that buffers are in."},
     {"-genvall -envall --oversubscribe --allow-run-as-root -q --quiet ", NULL, ignore,

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "launcher/launch.h"
+#include "launcher/preload.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -21,10 +22,12 @@ void serve_spawn(struct request *request)
     struct plan plan = for_spawns;
     size_t size;
     char *bytes = pc_parcel_open(request->note.files[0], &size);
-    if (bytes && pc_order_decode(&plan.order, bytes, size))
+    if (bytes && pc_order_decode(&plan.order, bytes, size)) {
+        preload_order(&plan.order);
         launch_start(&plan, request);
-    else
+    } else {
         request_refuse(request, "mpiexec cannot read the list of programs.");
+    }
     pc_order_free(&plan.order);
     free(bytes);
 }

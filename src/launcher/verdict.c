@@ -61,11 +61,16 @@ int64_t verdict_deadline(void)
     return deadline;
 }
 
+/* A signal to the whole process group may kill a rank before we hear of it. */
+static void report(const struct failure *failure)
+{
+    if (failure->text && !(interruption && failure->status == 128 + interruption))
+        output_report(failure->text);
+}
+
 int verdict_deliver(void)
 {
-    if (outlived.text)
-        output_report(outlived.text);
-    if (fatal.text)
-        output_report(fatal.text);
+    report(&outlived);
+    report(&fatal);
     return outlived.happened ? outlived.status : fatal.status;
 }

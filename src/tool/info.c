@@ -84,6 +84,8 @@ static void print_machine(void)
         puts("  single copy  allowed");
     printf("  membarrier   %s\n", has_membarrier() ? "allowed" : "refused; senders use a fence");
     printf("  vectors      %s\n", vector_width());
+    puts("  network      none; a job runs on one host");
+    puts("  GPU          not supported; buffers must be in host memory");
 }
 
 static const char *spell(const struct pc_setting *setting, int64_t value, char text[LONGEST_VALUE])

@@ -14,7 +14,7 @@
 
 #define PREFIX "parcell-port-"
 
-enum { KEY_DIGITS = 16 };
+enum { KEY_DIGITS = 16, CONNECT_SECONDS = 180 };
 
 struct port {
     int listener;
@@ -75,11 +75,16 @@ int pc_close_port(const char *name)
     return 0;
 }
 
-/* The hint "timeout" is in seconds. */
+static int64_t after(double seconds)
+{
+    return seconds < 1e9 ? pc_nanoseconds() + (int64_t)(seconds * 1e9) : PC_NO_DEADLINE;
+}
+
+/* The hint "timeout" is in seconds. Without it the deadline is 0. */
 static bool read_deadline(const struct pc_info *info, int64_t *deadline)
 {
     const char *text = pc_info_lookup(info, "timeout");
-    *deadline = PC_NO_DEADLINE;
+    *deadline = 0;
     if (!text)
         return true;
     char *end;
@@ -87,8 +92,7 @@ static bool read_deadline(const struct pc_info *info, int64_t *deadline)
     if (end == text || *end || !(seconds >= 0))
         return pc_fail(false, "the hint timeout is \"%.40s\", and must be a number of seconds.",
                        text);
-    if (seconds < 1e9)
-        *deadline = pc_nanoseconds() + (int64_t)(seconds * 1e9);
+    *deadline = after(seconds);
     return true;
 }
 
@@ -99,7 +103,7 @@ static int answer(const char *name, int64_t deadline)
     if (!port || pc_job_need_launcher())
         return -1;
     port->users++;
-    int link = pc_connection_answer(port->listener, deadline);
+    int link = pc_connection_answer(port->listener, deadline ? deadline : PC_NO_DEADLINE);
     release(port);
     return link >= 0 ? link : pc_fail(-1, "cannot accept at %.29s: %s", name, pc_failure());
 }
@@ -109,7 +113,7 @@ static int call(const char *name, int64_t deadline)
     uint64_t key;
     if (!parse_name(name, &key) || pc_job_need_launcher())
         return -1;
-    int link = pc_connection_call(key, deadline);
+    int link = pc_connection_call(key, deadline ? deadline : after(CONNECT_SECONDS));
     return link >= 0 ? link : pc_fail(-1, "cannot connect to %.29s: %s", name, pc_failure());
 }
 
