@@ -87,6 +87,10 @@ static const struct element elements[] = {
     ELEMENT(LOGICAL4, LOGICAL, PC_I32, 4, 4),
     ELEMENT(LOGICAL8, LOGICAL, PC_I64, 8, 8),
     ELEMENT(LOGICAL16, LOGICAL, PC_I128, 16, 16),
+
+    /* Only MPICH's ABI names these. */
+    {PC_C_FLOAT16, "MPIX_C_FLOAT16", PC_CLASS_REAL, PC_F16, 2, 2},
+    {PC_BFLOAT16, "MPIX_BFLOAT16", PC_CLASS_NONE, PC_U16, 2, 2},
 };
 
 static const struct {
