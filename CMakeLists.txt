@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(Parcell VERSION 0.1.0 LANGUAGES C)
+project(Parcell VERSION 0.1.0 LANGUAGES C DESCRIPTION "A complete MPI 5.0 library")
 
 set(PARCELL_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 if(NOT CMAKE_BUILD_TYPE)
@@ -29,5 +29,6 @@ find_package(Threads REQUIRED)
 
 include(cmake/library.cmake)
 include(cmake/programs.cmake)
+include(cmake/install.cmake)
 include(cmake/tests.cmake)
 include(cmake/benchmarks.cmake)
