@@ -1,7 +1,9 @@
 #include "file/file.h"
 
 #include "base/lane.h"
+#include "base/memory.h"
 #include "collective/collective.h"
+#include "comm/hints.h"
 #include "file/fileset.h"
 #include "file/hints.h"
 #include "object/errhandler.h"
@@ -28,6 +30,19 @@ int pc_file_check_seekable(const struct pc_file *file)
                    "\"%s\" was opened with MPI_MODE_SEQUENTIAL, so it can only be read or written "
                    "at the shared file pointer.",
                    pc_path_shown(file->name));
+}
+
+void pc_file_keep_error(struct pc_file *file, int error)
+{
+    if (!error || file->kept_error)
+        return;
+    file->kept_error = error;
+    file->kept_failure = pc_clone_string(pc_failure());
+}
+
+int pc_file_kept_error(const struct pc_file *file)
+{
+    return file->kept_error ? pc_fail(file->kept_error, "%s", file->kept_failure) : 0;
 }
 
 int pc_file_agree_on(struct pc_file *file, int error, const char *what, int64_t value)
@@ -100,15 +115,15 @@ static int tidy_folder(const struct pc_file *file)
 
 int pc_file_close(struct pc_file *file)
 {
-    int error = file->split ? pc_request_finish(file->split, NULL) : 0;
-    error = pc_file_agree(file, error ? error : pc_queue_call(file, NULL));
-    bool is_kept = pc_file_is_writable(file) && !(file->amode & PC_MODE_DELETE_ON_CLOSE);
-    if (!error && is_kept && owns_storage(file))
-        error = pc_queue_call(file, flush_for_all);
+    if (file->split)
+        pc_file_keep_error(file, pc_request_finish(file->split, NULL));
+    pc_file_keep_error(file, pc_file_agree(file, pc_queue_call(file, NULL)));
+    if (pc_file_is_writable(file) && !(file->amode & PC_MODE_DELETE_ON_CLOSE) && owns_storage(file))
+        pc_file_keep_error(file, pc_queue_call(file, flush_for_all));
     pc_file_shut(file);
-    if (!error && file->comm->rank == 0)
-        error = tidy_folder(file);
-    error = pc_file_agree(file, error);
+    if (file->comm->rank == 0)
+        pc_file_keep_error(file, tidy_folder(file));
+    int error = pc_file_agree(file, pc_file_kept_error(file));
     pc_commons_leave(&file->commons);
     pc_release(file->comm);
     if (error)
@@ -141,7 +156,7 @@ int pc_file_sync(struct pc_file *file)
     file->has_written = false;
     int error = pc_queue_call(file, has_written ? flush_own_writes : forget_size);
     file->has_written |= error != 0;
-    return error;
+    return error ? error : pc_file_kept_error(file);
 }
 
 static int check_new_size(const struct pc_file *file, int64_t size)
@@ -204,10 +219,13 @@ int pc_file_get_group(const struct pc_file *file, struct pc_group **group)
     return 0;
 }
 
-/* Every hint that the library uses is fixed when the file is opened. */
-int pc_file_set_info(const struct pc_file *file)
+/* The hints that change what the library does are fixed when the file is opened. */
+int pc_file_set_info(struct pc_file *file, const struct pc_info *info)
 {
-    (void)file;
+    static const char key[] = "mpi_assert_memory_alloc_kinds";
+    const char *kinds = pc_info_lookup(info, key);
+    if (kinds && pc_comm_has_memory_kinds(file->comm, kinds))
+        pc_info_put(file->entity.hints, key, kinds);
     return 0;
 }
 

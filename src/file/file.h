@@ -30,6 +30,8 @@ struct pc_file {
     bool has_written;         /* since this rank last flushed */
     struct pc_request *split; /* the split collective that has begun, or NULL */
     enum pc_direction split_direction;
+    int kept_error;
+    char *kept_failure;
 
     /* These belong to the access whose turn it is. */
     struct pc_requester requester;
@@ -45,6 +47,11 @@ static inline bool pc_file_is_writable(const struct pc_file *file)
 /* Fails if the mode of the file forbids that. */
 int pc_file_check_direction(const struct pc_file *file, enum pc_direction direction);
 int pc_file_check_seekable(const struct pc_file *file);
+
+/* Keeps the first error, described by pc_failure(), that no call could return: that of a freed
+ * request, say. MPI_File_sync and MPI_File_close return it. 0 is ignored. */
+void pc_file_keep_error(struct pc_file *file, int error);
+int pc_file_kept_error(const struct pc_file *file);
 
 /* A barrier that gives all ranks the error of the lowest that has one, with its description.
  * The second also fails, naming `what`, unless all pass the same value. */
@@ -68,7 +75,7 @@ int pc_file_get_size(struct pc_file *file, int64_t *size);
 
 int pc_file_get_amode(const struct pc_file *file, int *amode);
 int pc_file_get_group(const struct pc_file *file, struct pc_group **group);
-int pc_file_set_info(const struct pc_file *file);
+int pc_file_set_info(struct pc_file *file, const struct pc_info *info);
 int pc_file_get_info(const struct pc_file *file, struct pc_info **info);
 int pc_file_set_atomicity(struct pc_file *file, bool is_atomic);
 int pc_file_get_atomicity(const struct pc_file *file, bool *is_atomic);

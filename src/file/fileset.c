@@ -10,17 +10,20 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool holds_a_subfile(struct pc_striping *striping, const char *folder)
+static bool any_subfile_exists(const struct pc_striping *striping)
 {
-    char path[PATH_MAX];
-    if (!*folder || !realpath(folder, striping->folder))
-        return false;
     for (int subfile = 0; subfile < striping->count; subfile++) {
+        char path[PATH_MAX];
         pc_striping_path(striping, subfile, path);
         if (access(path, F_OK) == 0)
             return true;
     }
     return false;
+}
+
+static bool holds_a_subfile(struct pc_striping *striping, const char *folder)
+{
+    return *folder && realpath(folder, striping->folder) && any_subfile_exists(striping);
 }
 
 /* Where `folder` is now, if it was moved along with `from`, which is now `to`. Returns true if it
@@ -121,17 +124,6 @@ static void remove_orphan(const struct pc_stub *stub)
         pc_fileset_remove(&orphan);
 }
 
-static bool stem_is_taken(const struct pc_striping *striping)
-{
-    for (int subfile = 0; subfile < striping->count; subfile++) {
-        char path[PATH_MAX];
-        pc_striping_path(striping, subfile, path);
-        if (access(path, F_OK) == 0)
-            return true;
-    }
-    return false;
-}
-
 static int choose_stem(const struct pc_stub *stub, struct pc_striping *striping)
 {
     for (int attempt = 1;; attempt++) {
@@ -143,7 +135,7 @@ static int choose_stem(const struct pc_stub *stub, struct pc_striping *striping)
         if (strlen(stem) >= sizeof striping->stem)
             return pc_fail_on_path(ENAMETOOLONG, "create", path);
         memcpy(striping->stem, stem, strlen(stem) + 1);
-        if (!stem_is_taken(striping))
+        if (!any_subfile_exists(striping))
             return 0;
     }
 }

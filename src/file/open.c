@@ -94,10 +94,9 @@ static int open_by_name(struct opening *opening, bool may_create)
 
 static int concentrators_for(const struct opening *opening, int subfiles)
 {
-    int asked = opening->findings.hints.concentrators, usual = USUAL_CONCENTRATORS;
-    if (subfiles)
-        return (int)pc_min(asked ? pc_min(asked, subfiles) : subfiles, opening->file->commons.size);
-    return (int)pc_min(asked ? asked : usual, opening->file->commons.size);
+    int asked = opening->findings.hints.concentrators, ranks = opening->file->commons.size;
+    int64_t most = subfiles ? pc_min(subfiles, ranks) : ranks;
+    return (int)pc_min(asked ? asked : subfiles ? subfiles : USUAL_CONCENTRATORS, most);
 }
 
 /* Several groups of ranks may be creating the same file at once, and only one makes subfiles. */
@@ -187,10 +186,12 @@ static int open_storage(struct opening *opening)
                                          (striping->count + count - 1) / count);
 }
 
-static void describe(struct pc_file *file, const struct pc_hints *in_effect)
+static void describe(struct pc_file *file, const struct pc_hints *in_effect,
+                     const struct pc_info *info)
 {
     file->entity.hints = pc_hints_report(in_effect, file->name);
     pc_info_put(file->entity.hints, "mpi_memory_alloc_kinds", pc_comm_memory_kinds(file->comm));
+    pc_file_set_info(file, info);
 }
 
 /* No rank can have written yet, so all find the same size. */
@@ -216,7 +217,7 @@ static int open_together(struct opening *opening, const struct pc_info *info)
         error = open_storage(opening);
     if (!error && (file->amode & PC_MODE_APPEND))
         error = go_to_end(file);
-    describe(file, &opening->findings.hints);
+    describe(file, &opening->findings.hints, info);
     return pc_file_agree(file, error);
 }
 
@@ -226,6 +227,7 @@ static void destroy(struct pc_object *object)
     pc_entity_clear(&file->entity);
     free(file->name);
     free(file->path);
+    free(file->kept_failure);
     free(file);
 }
 
@@ -258,7 +260,7 @@ static struct pc_file *new_file(struct pc_comm *comm, const char *name, int amod
 static int give_up(struct opening *opening, int error)
 {
     struct pc_file *file = opening->file;
-    char *failure = pc_clone_string(pc_failure());
+    pc_file_keep_error(file, error);
     pc_file_shut(file);
     if (opening->made_subfiles)
         pc_fileset_remove(&opening->set);
@@ -267,9 +269,8 @@ static int give_up(struct opening *opening, int error)
     pc_file_agree(file, 0);
     pc_commons_leave(&file->commons);
     pc_release(file->comm);
+    error = pc_file_kept_error(file);
     pc_release(file);
-    pc_describe_failure("%s", failure);
-    free(failure);
     return error;
 }
 

@@ -13,6 +13,7 @@ struct job {
     struct pc_file_task task;
     int error;
     char *failure;
+    bool is_abandoned;
 };
 
 /* The jobs of all files that have been performed, and wait for the hook. */
@@ -48,22 +49,29 @@ static struct job *take_performed(void)
     return node ? PC_CONTAINER(node, struct job, node) : NULL;
 }
 
-static bool complete_jobs(void)
+static void complete(struct job *job)
 {
-    struct job *job = take_performed();
-    if (!job) {
-        /* A rank that spins may hold the core that its own I/O is waiting for. */
-        sched_yield();
-        return false;
-    }
     if (--unfinished == 0)
         pc_hook_disable(&hook);
     int error = job->error ? pc_fail(job->error, "%s", job->failure) : 0;
     free(job->failure);
     if ((error = conclude(&job->task, error, &job->request.status)))
         pc_request_fail(&job->request, error);
+    if (job->is_abandoned)
+        pc_file_keep_error(job->task.access.file, error);
     pc_request_complete(&job->request);
-    return true;
+}
+
+static bool complete_jobs(void)
+{
+    bool any = false;
+    for (struct job *job; (job = take_performed()); any = true)
+        complete(job);
+
+    /* A rank that spins may hold the core that its own I/O is waiting for. */
+    if (!any)
+        sched_yield();
+    return any;
 }
 
 static void perform_job(struct pc_queue *queue, struct job *job)
@@ -118,6 +126,15 @@ void pc_queue_stop(struct pc_queue *queue)
         pthread_join(queue->thread, NULL);
 }
 
+static int abandon_job(struct pc_request *request)
+{
+    struct job *job = (struct job *)request;
+    job->is_abandoned = true;
+    if (pc_request_is_complete(request))
+        pc_file_keep_error(job->task.access.file, pc_request_error(request));
+    return 0;
+}
+
 static void destroy_job(struct pc_request *request)
 {
     free(request);
@@ -139,8 +156,8 @@ static void enqueue(struct pc_file *file, struct job *job)
 
 int pc_queue_start(struct pc_file_task *task, struct pc_request **request)
 {
-    static const struct pc_request_class class = {.cancel = pc_request_keep_going,
-                                                  .destroy = destroy_job};
+    static const struct pc_request_class class = {
+        .cancel = pc_request_keep_going, .abandon = abandon_job, .destroy = destroy_job};
     struct pc_file *file = task->access.file;
     struct pc_queue *queue = &file->queue;
     int error = queue->has_thread ? 0 : pc_start_thread(&queue->thread, perform_jobs, queue);
@@ -196,5 +213,8 @@ int pc_queue_call(struct pc_file *file, int (*perform)(struct pc_access *access)
 {
     /* An access of no bytes does nothing. */
     struct pc_file_task task = {.access = {file, perform ? perform : pc_access_alone}};
-    return pc_queue_run(&task, NULL);
+    int error = pc_queue_run(&task, NULL);
+    if (!error && unfinished)
+        complete_jobs();
+    return error;
 }

@@ -34,5 +34,5 @@ void pc_queue_stop(struct pc_queue *queue);
 int pc_queue_run(struct pc_file_task *task, struct pc_status *status);
 int pc_queue_start(struct pc_file_task *task, struct pc_request **request);
 
-/* Runs `perform` in turn. Without one, only waits until all that was started has been performed. */
+/* Completes all that was started, and runs `perform`, unless that is NULL, in its turn. */
 int pc_queue_call(struct pc_file *file, int (*perform)(struct pc_access *access));

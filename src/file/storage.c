@@ -65,19 +65,17 @@ int pc_storage_open_subfiles(struct pc_storage *storage, const char *path,
     return 0;
 }
 
-struct pc_outcome pc_storage_close(struct pc_storage *storage)
+/* Any error that closing could report, flushing has reported. */
+void pc_storage_close(struct pc_storage *storage)
 {
-    struct pc_outcome outcome = {0};
     for (int i = 0; i < storage->open_count; i++)
-        if (close(storage->open[i]) != 0)
-            outcome = (struct pc_outcome){errno, storage->first + i * storage->stride};
-    if (storage->fd >= 0 && close(storage->fd) != 0)
-        outcome.number = errno;
+        close(storage->open[i]);
+    if (storage->fd >= 0)
+        close(storage->fd);
     free(storage->open);
     storage->open = NULL;
     storage->open_count = 0;
     storage->fd = -1;
-    return outcome;
 }
 
 /* Returns 0 or an errno. */

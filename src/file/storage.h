@@ -29,7 +29,7 @@ void pc_storage_open_plain(struct pc_storage *storage, const char *path, int fd)
 /* Returns an MPI error class, and must be closed either way. `first` is negative to own none. */
 int pc_storage_open_subfiles(struct pc_storage *storage, const char *path,
                              const struct pc_striping *striping, int flags, int first, int stride);
-struct pc_outcome pc_storage_close(struct pc_storage *storage);
+void pc_storage_close(struct pc_storage *storage);
 
 static inline bool pc_storage_is_plain(const struct pc_storage *storage)
 {

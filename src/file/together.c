@@ -24,7 +24,8 @@ enum {
 static struct pc_stake stake_of(const struct pc_access *access)
 {
     const struct pc_view *view = &access->file->view;
-    if (access->bytes == 0 || access->file->is_atomic || !pc_type_tiles_disjoint(view->tile) ||
+    if (access->bytes == 0 || access->file->is_atomic ||
+        !pc_view_rises(view, access->position, access->bytes) ||
         pc_view_typical_run(view, access->position, access->bytes) >= LARGE_PIECE)
         return (struct pc_stake){0};
     return (struct pc_stake){pc_access_next_offset(access, 0),

@@ -131,11 +131,18 @@ bool pc_view_walk_refill(struct pc_view_walk *walk)
     return walk->count > 0;
 }
 
+bool pc_view_rises(const struct pc_view *view, int64_t position, int64_t bytes)
+{
+    const struct pc_type *tile = view->tile;
+    return pc_type_tiles_disjoint(tile) ||
+           (tile->disjoint && position % tile->size + bytes <= tile->size);
+}
+
 int64_t pc_view_bytes_below(const struct pc_view *view, int64_t position, int64_t bytes,
                             int64_t size)
 {
     if (bytes == 0 ||
-        (pc_type_tiles_disjoint(view->tile) && pc_view_offset(view, position + bytes - 1) < size))
+        (pc_view_rises(view, position, bytes) && pc_view_offset(view, position + bytes - 1) < size))
         return bytes;
     struct pc_view_walk walk;
     int64_t below = 0;

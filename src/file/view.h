@@ -58,6 +58,9 @@ static inline bool pc_view_walk_next(struct pc_view_walk *walk, struct pc_run *r
     return true;
 }
 
+/* True if offsets rise throughout these bytes, of which there are some. */
+bool pc_view_rises(const struct pc_view *view, int64_t position, int64_t bytes);
+
 /* How many of these bytes come before the first that lies at offset `size` or beyond. */
 int64_t pc_view_bytes_below(const struct pc_view *view, int64_t position, int64_t bytes,
                             int64_t size);

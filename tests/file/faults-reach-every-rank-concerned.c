@@ -93,6 +93,19 @@ static void check_failed_flush(const char *hints)
         CHECK_EQ(MPI_File_delete("flushed", MPI_INFO_NULL), MPI_SUCCESS);
 }
 
+/* Nobody can wait for it, so its error comes from the calls that vouch for the data. */
+static void check_freed_request(const char *hints)
+{
+    MPI_File file = open_interleaved(hints, 100);
+    MPI_Request request;
+    set_fault(&disk.write_error, ENOSPC, true);
+    MPI_File_iwrite(file, out, BYTES, MPI_BYTE, &request);
+    MPI_Request_free(&request);
+    CHECK_ERROR(MPI_File_sync(file), MPI_ERR_NO_SPACE, "data");
+    set_fault(&disk.write_error, 0, true);
+    CHECK_ERROR(MPI_File_close(&file), MPI_ERR_NO_SPACE, "data");
+}
+
 static void check_failed_creation(void)
 {
     MPI_File file;
@@ -147,17 +160,19 @@ static void check_damaged_file(void)
     MPI_File_close(&file);
 }
 
-/* Root would be allowed everything. */
+/* Root would be allowed everything, so it acts as another user. */
 static void check_permissions(void)
 {
     char subfile[256];
     MPI_File file;
-    find_paths("kept*_2_of_3", subfile);
-    CHECK(chmod(".", 0755) == 0 && chmod("kept", 0666) == 0 && chmod(subfile, 0) == 0);
     uid_t user = geteuid();
+    find_paths("kept*_2_of_3", subfile);
+    CHECK(chmod(".", 0755) == 0 && chmod(subfile, 0) == 0);
     setfsuid(user ? user : NOBODY);
-    MPI_Barrier(MPI_COMM_WORLD);
-    if (open(subfile, O_RDONLY) < 0 && realpath("kept", (char *)in))
+
+    /* A root that is the only user of its namespace cannot. */
+    bool is_bound = open(subfile, O_RDONLY) < 0 && realpath("kept", (char *)in);
+    if (is_bound)
         CHECK_ERROR(try_open(MPI_COMM_WORLD, "kept", MPI_MODE_RDONLY, "", &file), MPI_ERR_ACCESS,
                     subfile);
     setfsuid(user);
@@ -177,6 +192,8 @@ int main(void)
     }
     check_failed_flush(PLAIN);
     check_failed_flush(SUBFILED);
+    check_freed_request(PLAIN);
+    check_freed_request(SUBFILED);
     check_failed_creation();
     check_size_limit();
     check_damaged_file();
