@@ -189,9 +189,10 @@ int pc_abi_get_info(struct pc_info **info)
     return 0;
 }
 
+/* Spawning is never refused, but programs take a universe no larger than the job to mean that. */
 int pc_universe_size(void)
 {
-    return (int)pc_max(pc_self.size, pc_self.job->segment.header->cores);
+    return (int)pc_max(pc_self.size + 1, pc_self.job->segment.header->cores);
 }
 
 double pc_wtime(void)

@@ -181,7 +181,7 @@ static int end_world(struct pc_comm *world, struct pc_comm *self)
     drop_buffers(comms);
     release_all(comms);
     settle_if_last();
-    return pc_barrier(world, PC_BLOCKING);
+    return pc_final_barrier(world);
 }
 
 int pc_finalize(void)

@@ -291,7 +291,7 @@ static void predefined_attributes_are_read_only(void)
     CHECK_EQ(fact(MPI_HOST), MPI_PROC_NULL);
     CHECK_EQ(fact(MPI_WTIME_IS_GLOBAL), 1);
     CHECK_EQ(fact(MPI_APPNUM), 0);
-    CHECK(fact(MPI_UNIVERSE_SIZE) >= world_size());
+    CHECK(fact(MPI_UNIVERSE_SIZE) > world_size());
     CHECK_ERROR(MPI_Comm_set_attr(MPI_COMM_WORLD, key, NULL), MPI_ERR_KEYVAL, "predefined");
     CHECK_ERROR(MPI_Comm_delete_attr(MPI_COMM_WORLD, key), MPI_ERR_KEYVAL, "predefined");
     CHECK_ERROR(MPI_Comm_free_keyval(&key), MPI_ERR_KEYVAL, "predefined");
