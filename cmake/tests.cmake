@@ -18,7 +18,7 @@ set(PARCELL_TEST_ABI standard CACHE STRING "The ABI of the MPI test programs: st
 enable_testing()
 add_custom_target(tests)
 add_custom_target(threaded-tests)
-add_dependencies(tests programs libraries)
+add_dependencies(tests programs libraries manual)
 add_dependencies(threaded-tests programs libraries)
 
 function(parcell_add_test name folder)

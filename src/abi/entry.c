@@ -51,6 +51,12 @@ void describe_uncommitted(const char *name, MPI_Datatype handle)
                         name, (unsigned)(intptr_t)handle);
 }
 
+int in_unusual_type(const char *name, MPI_Datatype handle, struct pc_data *data)
+{
+    bool needless = handle == MPI_DATATYPE_NULL && data->count == 0;
+    return in_committed(name, needless ? MPI_BYTE : handle, &data->type);
+}
+
 int in_unusual_data(const char *buffer_name, const char *count_name, const struct pc_data *data)
 {
     int64_t bytes, span;

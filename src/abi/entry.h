@@ -134,6 +134,9 @@ struct data_names {
     const char *buffer, *count, *type;
 };
 
+/* Refuses it, unless it is MPI_DATATYPE_NULL for no items: programs written for MPICH pass that. */
+PC_COLD int in_unusual_type(const char *name, MPI_Datatype handle, struct pc_data *data);
+
 /* Looks closely at a buffer whose address is NULL or special, or whose size may be wrong. */
 PC_COLD int in_unusual_data(const char *buffer_name, const char *count_name,
                             const struct pc_data *data);
@@ -144,9 +147,9 @@ static inline int in_data(const struct data_names *names, const void *buffer, in
     enum { SPECIAL = 16 }; /* in either ABI, the special addresses lie this near to 0 */
     data->base = (void *)buffer;
     data->count = count;
-    int error = in_committed(names->type, type, &data->type);
-    if (pc_unlikely(error))
-        return error;
+    data->type = find_object(PC_KIND_TYPE, (intptr_t)type);
+    if (pc_unlikely(!data->type || !data->type->committed))
+        return in_unusual_type(names->type, type, data);
     uint64_t factors = (uint64_t)(count | data->type->size | data->type->extent);
     if (pc_unlikely(factors > INT32_MAX || (uintptr_t)buffer + SPECIAL < (uintptr_t)2 * SPECIAL))
         return in_unusual_data(names->buffer, names->count, data);
