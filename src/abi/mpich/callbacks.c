@@ -106,7 +106,7 @@ int abi_errhandler_set_proxy(struct pc_errhandler *handler, MPII_Errhandler_prox
     struct pc_errhandler_callback *callback = &handler->callback;
     if (callback->closure.destroy != free)
         return pc_fail(PC_ERR_ERRHANDLER, "errhandler was not made from a function of C's kind.");
-    const struct foreign *made = callback->closure.context; /* it starts alike */
+    const struct user_handler *made = callback->closure.context;
     struct foreign user = {
         .kind = made->kind, .function = made->function, .proxy = (void (*)(void))proxy};
     pc_closure_drop(&callback->closure);
