@@ -8,11 +8,21 @@
 
 #include "base/bell.h"
 
+/* The user's call, as reports name it. */
+struct pc_user_call {
+    const char *name;
+    void *caller;     /* its return address */
+    uint32_t subject; /* the handle of its communicator, window or file, or 0 */
+};
+
 struct pc_lane {
     atomic_bool locking, held;
     atomic_int contenders; /* threads waiting for the lock */
     int sleepers;          /* threads asleep on the bell */
     struct pc_bell *bell;
+
+    /* The holder's. Whoever unlocks, and may wait later in the same call, puts it back. */
+    struct pc_user_call call;
 };
 
 PC_GLOBAL struct pc_lane pc_lane;

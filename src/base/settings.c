@@ -63,6 +63,11 @@ struct pc_setting pc_settings[PC_SETTING_COUNT] = {
                                            "file's own.",
                                 .form = PC_FORM_TEXT,
                                 .text = ""},
+    [PC_SETTING_SWAP] = {.name = "swap",
+                         .summary = "Whether mpiexec gives Parcell to programs built for another "
+                                    "MPI; on also preloads it.",
+                         .form = PC_FORM_CHOICE,
+                         .choices = (const char *const[]){"auto", "on", "off", NULL}},
 };
 
 static bool parse_choice(const struct pc_setting *setting, const char *text, int64_t *value)

@@ -43,8 +43,11 @@ void pc_fragment_write(struct pc_fragment_writer *writer, const struct pc_data *
         pc_stream_read(data, offset, to, bytes);
     else
         write_past_caches(data, offset, to, bytes);
-    if (start)
-        pc_pace_record(pace, way, bytes, start, pc_nanoseconds());
+    if (!start)
+        return;
+    /* The reader pays too for a trip through memory, so that way must win by a wide margin. */
+    int64_t took = pc_nanoseconds() - start;
+    pc_pace_record(pace, way, bytes, start, start + (way == THROUGH_CACHES ? took * 3 / 5 : took));
 }
 
 #else
