@@ -17,6 +17,7 @@ ORDER = [
     ["comm"],
     ["window", "file"],
     ["runtime"],
+    ["cell"],
     ["abi"],
     ["launcher", "tool"],
 ]

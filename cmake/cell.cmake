@@ -1,0 +1,1 @@
+# moc.h, and the CUDA builds of its tests and benchmarks.
