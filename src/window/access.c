@@ -50,8 +50,9 @@ static struct pc_request *new_request(struct pc_win *win, struct pc_request **re
 /* For an operation that needed no packets. */
 static int done(struct pc_win *win, struct pc_request **request)
 {
-    if (new_request(win, request))
-        pc_request_complete(*request);
+    struct pc_request *made = new_request(win, request);
+    if (made)
+        pc_request_complete(made);
     return 0;
 }
 
@@ -174,6 +175,9 @@ static int check_address(const char *name, const void *address)
 int pc_fetch_and_op_slowly(const void *origin, void *result, struct pc_type *type, int rank,
                            int64_t disp, struct pc_op *op, struct pc_win *win)
 {
+    struct pc_word_update update = {op->object.handle, origin, NULL, result};
+    if (pc_try_word(update, type, rank, disp, win))
+        return 0;
     if (!type->permanent)
         return pc_fail(PC_ERR_TYPE, "datatype is derived, and must be predefined.");
     if (rank == PC_PROC_NULL)

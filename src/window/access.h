@@ -40,12 +40,15 @@ int pc_compare_and_swap_slowly(const void *origin, const void *compare, void *re
 PC_INLINE struct pc_target *pc_win_reach(const struct pc_win *win, int rank, int64_t disp,
                                          int64_t bytes, int64_t *offset)
 {
-    if (pc_unlikely(rank == PC_PROC_NULL))
+    if (pc_unlikely((unsigned)rank >= (unsigned)win->ranks))
         return NULL;
     struct pc_target *target = &win->targets[rank];
-    if (pc_unlikely(__builtin_mul_overflow(disp, target->unit, offset)))
+    if (pc_unlikely((uint64_t)disp >= target->reach))
         return NULL;
-    return pc_likely(*offset >= 0 && bytes <= target->reach - *offset) ? target : NULL;
+    *offset = disp * target->unit;
+    if (pc_unlikely(bytes > target->size - *offset))
+        return NULL;
+    return target;
 }
 
 /* The general functions get a copy, so that the inline paths can keep the place in registers. */
@@ -165,8 +168,10 @@ PC_INLINE bool pc_try_word(struct pc_word_update update, const struct pc_type *t
 static inline int pc_fetch_and_op(const void *origin, void *result, struct pc_type *type, int rank,
                                   int64_t disp, struct pc_op *op, struct pc_win *win)
 {
-    struct pc_word_update update = {op->object.handle, origin, NULL, result};
-    if (pc_likely(pc_try_word(update, type, rank, disp, win)))
+    /* Counters are by far the commonest use. With constants here, most of the tests fold away. */
+    if (pc_likely(op->object.handle == PC_SUM && type->class == PC_CLASS_INTEGER &&
+                  pc_try_word((struct pc_word_update){PC_SUM, origin, NULL, result}, type, rank,
+                              disp, win)))
         return 0;
     return pc_fetch_and_op_slowly(origin, result, type, rank, disp, op, win);
 }

@@ -161,7 +161,7 @@ static bool find_long_run(const struct pc_transfer *transfer, int64_t at, struct
     int64_t covered;
     if (transfer->element || transfer->bytes - at < PC_LONG_RUN)
         return false;
-    *local = transfer->result ? *transfer->result : *transfer->operand;
+    *local = *pc_transfer_buffer(transfer);
     if (at > 0 && !pc_data_is_run(local))
         return false;
     pc_data_runs(&transfer->layout, at, transfer->bytes - at, run, 1, &covered);
@@ -196,7 +196,7 @@ void pc_transfer_by_packets(struct pc_win *win, const struct pc_transfer *transf
     struct pc_traffic *traffic = &transfer->target->traffic;
     /* Other threads may free the types while this one waits. */
     struct pc_type *held[] = {pc_hold(transfer->layout.type),
-                              transfer->operand ? pc_hold(transfer->operand->type) : NULL};
+                              pc_hold(pc_transfer_buffer(transfer)->type)};
     struct operation *operation = begin(win, transfer, request);
     for (int64_t at = 0; at < transfer->bytes;) {
         if (!has_room(traffic))

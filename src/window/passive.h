@@ -16,7 +16,7 @@ int pc_win_flush_local_all(struct pc_win *win);
 /* Operations on such a target are done when they return, though stores may not be visible yet. */
 static inline bool pc_win_is_locked_directly(const struct pc_win *win, int rank)
 {
-    return rank != PC_PROC_NULL && win->targets[rank].locked_directly;
+    return (unsigned)rank < (unsigned)win->ranks && win->targets[rank].locked_directly;
 }
 
 static inline int pc_win_sync(struct pc_win *win)

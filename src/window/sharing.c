@@ -162,7 +162,7 @@ static int set_up_targets(struct pc_win *win, struct member *members)
         target->rank = rank;
         target->size = members[rank].size;
         target->unit = members[rank].unit;
-        pc_target_close(target);
+        target->units = target->size ? (target->size - 1) / target->unit + 1 : 0;
         pc_list_init(&target->traffic.operations);
         shares |= members[rank].claim != 0;
     }

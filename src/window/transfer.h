@@ -24,6 +24,12 @@ struct pc_transfer {
     struct pc_type *element; /* NULL unless the operation is atomic */
 };
 
+/* The operand if there is one, or else the result. */
+static inline const struct pc_data *pc_transfer_buffer(const struct pc_transfer *transfer)
+{
+    return transfer->op == PC_NO_OP ? transfer->result : transfer->operand;
+}
+
 /* Does it all now. Fails only on a dynamic window, if the memory is not attached. */
 int pc_transfer_directly(const struct pc_win *win, const struct pc_transfer *transfer);
 

@@ -38,11 +38,11 @@ struct pc_traffic {
 struct pc_target {
     char *base;                 /* if direct */
     struct pc_control *control; /* if direct */
-    int64_t size, unit;
+    int64_t size, unit, units;  /* units: size / unit, rounded up */
     bool direct;
     bool open;            /* the epoch allows access; in a fence epoch, set on first use */
     bool locked_directly; /* it is direct, and open in a passive epoch */
-    int64_t reach;        /* its size if it is direct and open, or else -1 */
+    uint64_t reach;       /* how many displacements are inside it, if it is direct and open; or 0 */
     enum pc_hold hold;    /* the lock that this process must give back */
     int rank;
     int posts; /* its calls of MPI_Win_post that no MPI_Win_start here has matched */
@@ -139,7 +139,7 @@ static inline void pc_target_open(struct pc_win *win, struct pc_target *target)
 {
     target->open = true;
     target->locked_directly = target->direct && pc_win_is_passive(win);
-    target->reach = target->direct ? target->size : -1;
+    target->reach = target->direct ? (uint64_t)target->units : 0;
     if (!pc_win_is_passive(win))
         win->opened_ranks[win->opened++] = target->rank;
 }
@@ -147,7 +147,7 @@ static inline void pc_target_open(struct pc_win *win, struct pc_target *target)
 static inline void pc_target_close(struct pc_target *target)
 {
     target->open = target->locked_directly = false;
-    target->reach = -1;
+    target->reach = 0;
 }
 
 int pc_win_create(void *base, int64_t size, int64_t unit, const struct pc_info *info,

@@ -50,7 +50,7 @@ static void no_sum_is_lost(enum flavor flavor, const struct element *element, in
     for (int i = 0; i < ELEMENTS; i++)
         make_number(element, ones + i * element->size, 1);
     int target = shift % 2;
-    struct window w = open_window(flavor, sizeof ones + shift);
+    struct window w = open_window(flavor, (MPI_Aint)sizeof ones + shift);
     MPI_Win_lock_all(0, w.win);
     for (int round = 0; round < ROUNDS; round++)
         add_in_every_way(&w, target, element, w.starts[target] + shift, ones);

@@ -21,7 +21,7 @@ static void count_up(const struct window *w, int rank)
     long next = pair[0] + 1;
     MPI_Put(&next, 1, MPI_LONG, rank, w->starts[rank], 1, MPI_LONG, w->win);
     MPI_Win_flush(rank, w->win);
-    MPI_Put(&next, 1, MPI_LONG, rank, w->starts[rank] + sizeof next, 1, MPI_LONG, w->win);
+    MPI_Put(&next, 1, MPI_LONG, rank, w->starts[rank] + (MPI_Aint)sizeof next, 1, MPI_LONG, w->win);
     MPI_Win_unlock(rank, w->win);
 }
 

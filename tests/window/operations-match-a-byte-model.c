@@ -29,7 +29,7 @@ struct buffer {
 
 struct step {
     struct buffer origin, result;
-    char compare[8];
+    unsigned char compare[8];
     MPI_Request request;
 };
 
@@ -207,7 +207,7 @@ static MPI_Op choose_op(enum verb verb, struct step *step, const char *there)
     if (verb == COMPARE_AND_SWAP) {
         int differs = between(0, 1);
         memcpy(step->compare, there, element->extent);
-        step->compare[between(0, element->extent - 1)] ^= (char)differs;
+        step->compare[between(0, element->extent - 1)] ^= (unsigned char)differs;
         return differs ? MPI_NO_OP : MPI_REPLACE;
     }
     int choice = between(0, verb == ACCUMULATE ? 3 : 4);
