@@ -18,16 +18,18 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* The one that was built or installed with this library. */
+/* The one that came with this library; or, where that is linked into the program, PATH's. */
 static char *find_mpiexec(void)
 {
     Dl_info library;
     char *path = dladdr(&pc_self, &library) ? realpath(library.dli_fname, NULL) : NULL;
-    if (!path)
-        return pc_clone_string("mpiexec");
-    char *mpiexec = pc_format("%.*s/../bin/mpiexec", (int)(strrchr(path, '/') - path), path);
+    char *beside =
+        path ? pc_format("%.*s/../bin/mpiexec", (int)(strrchr(path, '/') - path), path) : NULL;
     free(path);
-    return mpiexec;
+    if (beside && access(beside, X_OK) == 0)
+        return beside;
+    free(beside);
+    return pc_clone_string("mpiexec");
 }
 
 static bool start_mpiexec(int link)

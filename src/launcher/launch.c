@@ -67,15 +67,22 @@ static void free_launch(struct launch *launch)
     free(launch);
 }
 
+/* Without a lifeline we cannot tell that the member's pid is still its own. And a process that
+ * started alone is none of our business once it has finalized. */
+static bool may_signal_member(const struct rank *rank)
+{
+    return rank->lifeline.active &&
+           !(rank->launch->adopted &&
+             rank->job->segment.header->seats[0].state == PC_SEAT_FINALIZED);
+}
+
 static void signal_launch(struct launch *launch, int signal, bool both)
 {
     for (struct rank *rank = launch->ranks; rank < launch->ranks + launch->size; rank++) {
-        /* A process that started alone and has finalized is none of our business. */
-        bool free_to_go = rank->member && launch->adopted &&
-                          rank->job->segment.header->seats[0].state == PC_SEAT_FINALIZED;
-        if (rank->member && !free_to_go)
+        bool to_member = may_signal_member(rank);
+        if (to_member)
             kill(rank->member, signal);
-        if (rank->child && rank->child != rank->member && (both || !rank->member))
+        if (rank->child && (both || !to_member))
             kill(rank->child, signal);
     }
 }
@@ -104,16 +111,21 @@ static void check_attendance(struct launch *launch)
         obituary_for_absence(launch->earliest);
 }
 
+static void judge(struct rank *rank)
+{
+    if (rank->launch->spawner) {
+        obituary_for_spawn(rank);
+        call_off(rank->launch, 1);
+    } else if (!rank->launch->called_off) {
+        obituary_for_rank(rank);
+    }
+}
+
 /* The rank has neither child nor member left. This may free its launch. */
 static void end_rank(struct rank *rank)
 {
     struct launch *launch = rank->launch;
-    if (launch->spawner) {
-        obituary_for_spawn(rank);
-        call_off(launch, 1);
-    } else if (!launch->called_off) {
-        obituary_for_rank(rank);
-    }
+    judge(rank);
     if (!launch->earliest || rank->rounds < launch->earliest->rounds)
         launch->earliest = rank;
     check_attendance(launch);
@@ -141,8 +153,8 @@ static void drop_member(struct rank *rank)
 static void member_ended(struct rank *rank)
 {
     drop_member(rank);
-    if (rank->state != PC_SEAT_FINALIZED && !rank->launch->called_off && !rank->launch->spawner)
-        obituary_for_rank(rank);
+    if (rank->state != PC_SEAT_FINALIZED)
+        judge(rank);
 }
 
 static void lifeline_closed(struct watch *watch)

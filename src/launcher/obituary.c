@@ -91,6 +91,8 @@ void obituary_for_spawn(const struct rank *rank)
 {
     char end[LONGEST];
     describe_end(rank, end);
+    if (rank->child)
+        snprintf(end, sizeof end, "%s ended", name_of(rank));
     pc_describe_failure("%s before all had called MPI_Init.", end);
 }
 

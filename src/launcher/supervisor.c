@@ -179,11 +179,25 @@ int supervise(const struct plan *plan, pid_t parent)
     return finish();
 }
 
+/* Our copies would keep the process's sockets and pipes open after it has closed them. */
+static void close_inherited(void)
+{
+    DIR *list = opendir("/proc/self/fd");
+    for (struct dirent *entry; list && (entry = readdir(list));) {
+        int fd = (int)strtol(entry->d_name, NULL, 10);
+        if (fd > STDERR_FILENO && fd != dirfd(list))
+            close(fd);
+    }
+    if (list)
+        closedir(list);
+}
+
 int supervise_adopted(void)
 {
     struct request *request = pc_alloc(sizeof *request);
     struct ucred peer;
     socklen_t size = sizeof peer;
+    close_inherited();
     start();
     request->watch.fd = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
     if (getsockopt(STDIN_FILENO, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 ||

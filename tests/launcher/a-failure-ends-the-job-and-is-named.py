@@ -114,7 +114,8 @@ def test_a_finished_job_leaves_nothing_running() -> None:
 
 
 def test_signals_reach_the_ranks() -> None:
-    script = "trap 'echo user' USR1; trap 'echo saved; exit 0' TERM; echo ready 0; while :; do sleep 0.01; done"
+    script = "trap 'echo user' USR1; trap 'echo saved; exit 0' TERM; echo ready 0; "
+    script += "while :; do sleep 0.01; done"
     job = start(MPIEXEC, "--grace", PATIENCE, "-n", 2, "sh", "-c", script)
     ready(job, 2)
     for number, reply in ((signal.SIGUSR1, "user"), (signal.SIGTERM, "saved")):

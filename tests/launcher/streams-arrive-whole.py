@@ -26,7 +26,8 @@ WRITER = """
 import os, random, sys
 rank = int(os.environ["PMI_RANK"])
 random.seed(rank)
-text = b"".join(b"%d %d %s\\n" % (rank, i, b"%c" % (97 + rank) * n) for i, n in enumerate(eval(sys.argv[1])))
+lengths = enumerate(eval(sys.argv[1]))
+text = b"".join(b"%d %d %s\\n" % (rank, i, b"%c" % (97 + rank) * n) for i, n in lengths)
 at = 0
 while at < len(text):
     at += os.write(1, text[at : at + random.choice([1, 30, 5000, 200000])])
@@ -110,7 +111,7 @@ def test_closed_standard_streams() -> None:
 
 
 def test_a_terminal() -> None:
-    """A background job that reads nothing is not stopped; a foreground one reads and gets Ctrl-C."""
+    """A job in the background is not stopped; one in the foreground reads and gets Ctrl-C."""
     rank = "test -t 0 && read x && echo got-$x; exec sleep 1000"
     script = (
         f"set -m; {MPIEXEC} -n 2 true & wait $! && set +m && exec {MPIEXEC} -n 2 sh -c '{rank}'"

@@ -108,7 +108,7 @@ static int meet(struct pc_comm *comm)
 /* Returns the number of the process at the other end, or -1 if that is gone. */
 static int identify(struct link_bridge *own)
 {
-    struct pc_process_name name = pc_process_name(pc_self.rank), other;
+    struct pc_process_name name = pc_process_name(pc_self.rank), other = {0};
     int process;
     bool known = swap(&own->bridge, &name, sizeof name, &other, sizeof other) == 0 &&
                  pc_process_find(other, &process) == 0;

@@ -48,7 +48,7 @@ int pc_lookup_name(const char *service, char *port)
     char *pair = answered && note.file_count ? pc_parcel_open(note.files[0], &size) : NULL;
     size_t length = pair ? strlen(pair) : 0;
     bool found =
-        length < size && length < PORT_NAME_ROOM && strcmp(pair + length + 1, service) == 0;
+        pair && length < size && length < PORT_NAME_ROOM && strcmp(pair + length + 1, service) == 0;
     if (found)
         memcpy(port, pair, length + 1);
     free(pair);
