@@ -52,11 +52,13 @@ static inline int in_root(int given, struct role *role, int *root)
     return PC_ERR_ROOT;
 }
 
-/* The type was checked with a buffer. */
-static inline int in_reducer(MPI_Op handle, MPI_Datatype type, struct pc_op **op)
+static inline int in_reducer(MPI_Op handle, MPI_Datatype datatype, struct pc_op **op)
 {
+    struct pc_type *type;
     int error = IN_OBJECT("op", PC_KIND_OP, handle, *op);
-    return error ? error : pc_op_check(*op, find_object(PC_KIND_TYPE, (intptr_t)type));
+    if (error || (error = IN_OBJECT("datatype", PC_KIND_TYPE, datatype, type)))
+        return error;
+    return pc_op_check(*op, type);
 }
 
 /* A send or receive buffer. The rest is set only if it is used. */

@@ -25,17 +25,11 @@ struct sum {
     const void *own;
 };
 
-/* A user's function never sees shared memory. */
-static bool works_on_board(const struct pc_op *op, const struct pc_type *type)
-{
-    return !op->function && type->contiguous && !type->true_lb;
-}
-
-/* For sums of at most `count` items. */
+/* For sums of at most `count` items. A user's function never sees shared memory. */
 static int prepare(struct sum *sum, const struct pc_board *board, struct pc_op *op,
                    struct pc_type *type, int64_t count)
 {
-    *sum = (struct sum){board, op, .on_board = works_on_board(op, type)};
+    *sum = (struct sum){board, op, .on_board = !op->function && type->contiguous && !type->true_lb};
     if (sum->on_board && board->size == 2)
         return 0;
     int levels = 32 - __builtin_clz((unsigned)board->size - 1);
@@ -45,16 +39,20 @@ static int prepare(struct sum *sum, const struct pc_board *board, struct pc_op *
     return 0;
 }
 
-/* Returns where a rank's share is, which may be `space`. Even in place, a share that is read where
- * it lies is used before the result overwrites it: no single rank is left of a larger node. */
+/* Returns where a rank's share is, which may be `space`. Even in place, this rank's share is used
+ * before the result overwrites it, because no single rank is left of a larger node. */
 static inline const void *share_of(const struct sum *sum, int rank, const struct pc_data *space)
 {
-    if (rank == sum->board->rank && sum->on_board)
-        return sum->own;
-    const char *packed = pc_board_payload(sum->board, rank, sum->payload_length) + sum->at;
+    bool is_own = rank == sum->board->rank;
+    const void *share =
+        is_own ? sum->own : pc_board_payload(sum->board, rank, sum->payload_length) + sum->at;
     if (sum->on_board)
-        return packed;
-    pc_data_unpack(space, 0, packed, pc_data_size(space));
+        return share;
+    if (is_own)
+        pc_data_copy(space, &(struct pc_data){(void *)share, space->count, space->type},
+                     pc_data_size(space));
+    else
+        pc_data_unpack(space, 0, share, pc_data_size(space));
     return space->base;
 }
 
@@ -103,7 +101,7 @@ int pc_board_reduce(const struct pc_call *call, const struct pc_data *input,
     int64_t bytes = pc_data_size(input);
     if (bytes > PC_TRAY_BYTES || bytes * board->size > MOST_FROM_ALL_FOR_ONE_ROOT)
         return pc_board_decline(call, bytes, 0, is_root ? board->size : 0);
-    int64_t length = is_root && works_on_board(op, input->type) ? 0 : bytes;
+    int64_t length = is_root ? 0 : bytes;
     pc_board_write(board, input, 0, pc_board_next_round(board, length), length);
     pc_board_post(call, bytes);
     return is_root ? sum_all(call, input, receive, op) : 0;
@@ -129,61 +127,73 @@ static int pool(const struct pc_call *call, const struct pc_data *input)
     return error;
 }
 
-/* Starts a round with a piece in the tray, less the part that only this rank would read. */
-static void lay_out(struct pc_board *board, struct sum *sum, const struct pc_data *piece)
+/* A long allreduce goes a piece at a time, and each rank sums one part of each piece. A tray has a
+ * cell for each rank, with that rank's part of the writer's input. The writer's own cell has its
+ * sum of the piece before, so that one round serves two pieces. */
+struct piece {
+    struct pc_blocks input, result;
+};
+
+static struct piece piece_at(const struct pc_data *input, const struct pc_data *receive,
+                             int64_t first, int64_t most, int parts)
 {
-    char *tray = pc_board_next_round(board, PC_TRAY_BYTES);
-    struct pc_blocks parts = pc_blocks_dividing(piece, board->size);
-    struct pc_data own = pc_block(&parts, board->rank);
-    sum->payload_length = PC_TRAY_BYTES;
-    sum->at = (board->rank * parts.count + pc_min(board->rank, parts.longer)) * piece->type->size;
-    sum->own = own.base;
-    int64_t resume = sum->at + (sum->on_board ? pc_data_size(&own) : 0);
-    pc_board_write(board, piece, 0, tray, sum->at);
-    pc_board_write(board, piece, resume, tray + resume, pc_data_size(piece) - resume);
+    int64_t count = pc_max(pc_min(input->count - first, most), 0);
+    struct pc_data from = pc_items(input, first, count), to = pc_items(receive, first, count);
+    return (struct piece){pc_blocks_dividing(&from, parts), pc_blocks_dividing(&to, parts)};
 }
 
-/* Each rank sums its part of the pooled piece, and a second round passes the parts around. */
-static int sum_in_parts(const struct pc_call *call, const struct sum *sum,
-                        const struct pc_data *out, int64_t bytes)
+static void fill_cells(struct pc_board *board, int64_t cell, const struct piece *piece,
+                       const struct piece *before)
 {
-    struct pc_board *board = call->board;
-    struct pc_blocks parts = pc_blocks_dividing(out, board->size);
-    struct pc_data part = pc_block(&parts, board->rank);
+    char *tray = pc_board_next_round(board, PC_TRAY_BYTES);
+    for (int rank = 0; rank < board->size; rank++) {
+        struct pc_data part = pc_block(rank == board->rank ? &before->result : &piece->input, rank);
+        pc_board_write(board, &part, 0, tray + rank * cell, pc_data_size(&part));
+    }
+}
+
+static void empty_cells(struct sum *sum, int64_t cell, const struct piece *piece,
+                        const struct piece *before)
+{
+    const struct pc_board *board = sum->board;
+    struct pc_data part = pc_block(&piece->result, board->rank);
+    sum->payload_length = PC_TRAY_BYTES;
+    sum->at = board->rank * cell;
+    sum->own = pc_block(&piece->input, board->rank).base;
     if (part.count)
         sum_node(sum, 0, board->size, &part, 0);
-    pc_board_write(board, &part, 0, pc_board_next_round(board, PC_TRAY_BYTES), pc_data_size(&part));
-    pc_board_post(call, bytes);
-    int error = pc_board_hear(call, bytes, 0, board->size);
-    for (int rank = 0; rank < board->size && !error; rank++) {
-        part = pc_block(&parts, rank);
+    for (int rank = 0; rank < board->size; rank++) {
+        part = pc_block(&before->result, rank);
         if (rank != board->rank)
-            pc_stream_write(&part, 0, pc_board_payload(board, rank, PC_TRAY_BYTES),
+            pc_stream_write(&part, 0, pc_board_payload(board, rank, PC_TRAY_BYTES) + rank * cell,
                             pc_data_size(&part));
     }
-    return error;
 }
 
 static int long_allreduce(const struct pc_call *call, const struct pc_data *input,
                           const struct pc_data *receive, struct pc_op *op)
 {
     struct pc_board *board = call->board;
-    int64_t most = pc_min(PC_TRAY_BYTES / input->type->size, input->count);
-    if (!most) {
-        /* One item exceeds a tray. */
+    int64_t item = input->type->size, size = board->size;
+    int64_t room = PC_TRAY_BYTES / size / PC_CACHE_LINE * PC_CACHE_LINE;
+    int64_t each = pc_min(room / item, (input->count + size - 1) / size), most = each * size;
+    if (!each) {
+        /* One item exceeds a cell. */
         pc_board_next_round(board, 0);
         int error = pool(call, input);
         return error ? error : PC_BY_SCHEDULE;
     }
     struct sum sum;
-    int error = prepare(&sum, board, op, input->type, most / board->size + 1);
-    for (int64_t done = 0; done < input->count && !error; done += most) {
-        struct pc_data piece = pc_items(input, done, pc_min(input->count - done, most));
-        struct pc_data out = pc_items(receive, done, piece.count);
-        lay_out(board, &sum, &piece);
+    int error = prepare(&sum, board, op, input->type, each);
+    int64_t cell = pc_round_up(each * item, PC_CACHE_LINE);
+    struct piece before = piece_at(input, receive, 0, 0, board->size);
+    for (int64_t first = 0; first < input->count + most && !error; first += most) {
+        struct piece piece = piece_at(input, receive, first, most, board->size);
+        fill_cells(board, cell, &piece, &before);
         error = pool(call, input);
         if (!error)
-            error = sum_in_parts(call, &sum, &out, pc_data_size(input));
+            empty_cells(&sum, cell, &piece, &before);
+        before = piece;
     }
     pc_scratch_give_back(sum.scratch);
     return error;

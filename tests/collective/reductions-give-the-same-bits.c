@@ -62,6 +62,16 @@ static void sum_in_every_way(int count)
     expect(rank * (count / size), count / size);
 }
 
+static void sum_as_one_huge_item(void)
+{
+    MPI_Datatype all;
+    MPI_Type_contiguous(LONGEST, MPI_DOUBLE, &all);
+    MPI_Type_commit(&all);
+    MPI_Allreduce(mine, got, 1, all, MPI_SUM, MPI_COMM_WORLD);
+    expect(0, LONGEST);
+    MPI_Type_free(&all);
+}
+
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
@@ -73,5 +83,6 @@ int main(int argc, char **argv)
     static const int counts[] = {LONGEST, 14, 3000, 1, 14, 15, 500, 3000, 8192, 8193, LONGEST, 14};
     for (int i = 0; i < COUNT_OF(counts); i++)
         sum_in_every_way(counts[i]);
+    sum_as_one_huge_item();
     return MPI_Finalize();
 }
