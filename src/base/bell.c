@@ -6,6 +6,7 @@
 #include <linux/futex.h>
 #include <linux/membarrier.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { ONE_WAKE_UP = PC_BELL_FLAGS + 1 };
@@ -63,4 +64,11 @@ uint32_t pc_bell_arm(struct pc_bell *bell)
 void pc_bell_sleep(struct pc_bell *bell, uint32_t armed)
 {
     syscall(SYS_futex, &bell->word, FUTEX_WAIT, armed, NULL, NULL, 0);
+}
+
+bool pc_bell_sleep_for(struct pc_bell *bell, uint32_t armed, int milliseconds)
+{
+    struct timespec limit = {milliseconds / 1000, milliseconds % 1000 * 1000000L};
+    syscall(SYS_futex, &bell->word, FUTEX_WAIT, armed, &limit, NULL, 0);
+    return atomic_load(&bell->word) != armed;
 }

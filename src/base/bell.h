@@ -55,3 +55,6 @@ uint32_t pc_bell_arm(struct pc_bell *bell);
 
 /* Returns at once if the bell has rung since it was armed, and may return for no reason. */
 void pc_bell_sleep(struct pc_bell *bell, uint32_t armed);
+
+/* The same, for a limited time. Returns false if the bell has not rung. */
+bool pc_bell_sleep_for(struct pc_bell *bell, uint32_t armed, int milliseconds);

@@ -14,6 +14,9 @@ enum { PC_SEGMENT_VERSION = 1 };
 
 enum pc_seat_state { PC_SEAT_EMPTY, PC_SEAT_ACTIVE, PC_SEAT_FINALIZED, PC_SEAT_ABORTED };
 
+/* Set in a doorbell, below the offset, when the launcher wants a statement. */
+enum { PC_DOORBELL_ASKED = 1 };
+
 /* What the host's other processes know of one rank. Each part has a cache line of its own. */
 struct pc_seat {
     _Alignas(PC_CACHE_LINE) struct pc_bell bell;
@@ -27,6 +30,11 @@ struct pc_seat {
     int32_t pid;                   /* as the rank sees it, which may be in another namespace */
     uint64_t nonce, nonce_address; /* reading one at the other proves that the pid is right */
     uint64_t pool;
+
+    /* For reports on what the rank waits for; see statement.h. */
+    uint64_t statement;
+    _Atomic uint32_t stuck_at; /* the value of the bell */
+    atomic_bool asked;
 };
 
 struct pc_segment_header {

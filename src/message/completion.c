@@ -102,11 +102,12 @@ PC_INLINE bool reach(bool (*holds)(void *), struct list *list, enum manner manne
 {
     if (holds(list))
         return true;
+    struct pc_awaited awaited = {list->requests, list->count, NULL};
     if (manner == WAIT) {
-        pc_wait_until(holds, list);
+        pc_wait_for(holds, list, &awaited);
         return true;
     }
-    pc_poll();
+    pc_poll_for(&awaited);
     return holds(list);
 }
 

@@ -34,6 +34,11 @@ static void on_half_complete(struct pc_request *half)
     pc_request_complete(&exchange->request);
 }
 
+const struct pc_request *pc_exchange_of(const struct pc_request *request)
+{
+    return request->on_complete == on_half_complete ? request->owner : request;
+}
+
 static void destroy(struct pc_request *request)
 {
     struct exchange *exchange = (struct exchange *)request;

@@ -12,3 +12,6 @@ int pc_sendrecv_replace(const struct pc_data *data, int dest, int send_tag, int 
                         int receive_tag, struct pc_comm *comm, struct pc_status *status);
 int pc_isendrecv_replace(const struct pc_data *data, int dest, int send_tag, int source,
                          int receive_tag, struct pc_comm *comm, struct pc_request **request);
+
+/* The exchange that a request is one half of, or else the request itself. */
+const struct pc_request *pc_exchange_of(const struct pc_request *request);

@@ -219,6 +219,33 @@ void pc_inbox_receive(struct pc_receive *receive)
     pc_message_counters.posted_receives++;
 }
 
+static void visit_inbox(struct pc_comm *comm, pc_unmatched_visitor *visit, void *argument)
+{
+    struct pc_matcher *matcher = matcher_of(comm, PC_CHANNEL_USER);
+    for (struct pc_list *node = matcher->posted.next; node != &matcher->posted; node = node->next) {
+        const struct pc_receive *receive = PC_CONTAINER(node, struct pc_receive, posted.order);
+        visit(argument, &receive->route, &receive->request, false);
+    }
+    for (struct pc_list *node = matcher->arrived.next; node != &matcher->arrived;
+         node = node->next) {
+        const struct pc_heading *heading =
+            &PC_CONTAINER(node, struct pc_message, arrived.order)->heading;
+        struct pc_route route =
+            pc_user_route(comm, heading->envelope.source, heading->envelope.tag);
+        if (pc_claim_stands(heading->process, heading->offer.claim))
+            visit(argument, &route, NULL, false);
+    }
+}
+
+void pc_inboxes_visit(pc_unmatched_visitor *visit, void *argument)
+{
+    for (uint32_t index = 0; index < pc_contexts.slots; index++) {
+        struct pc_comm *comm = pc_handle_slot(&pc_contexts, index)->item;
+        if (comm && comm->attached[PC_SLOT_MATCHERS])
+            visit_inbox(comm, visit, argument);
+    }
+}
+
 void pc_inboxes_start(void)
 {
     pc_transport_on(PC_PACKET_SHORT, on_short);

@@ -29,3 +29,6 @@ struct pc_message *pc_inbox_find(const struct pc_route *route, bool take);
 /* Gives a message that was taken to a receive. The caller still has to free it. */
 void pc_message_deliver(struct pc_message *message, struct pc_receive *receive);
 void pc_message_free(struct pc_message *message);
+
+/* Visits the user's posted receives and waiting messages, on every communicator. */
+void pc_inboxes_visit(pc_unmatched_visitor *visit, void *argument);

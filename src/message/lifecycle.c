@@ -20,6 +20,7 @@ void pc_messages_start(void)
     /* A crowded rank sleeps often, and a membarrier each time would cost more than fences. */
     if (!pc_self.crowded && pc_self.size > 1)
         pc_bell_offer_to_pay(&pc_self.seat->bell);
+    pc_progress_start();
     pc_senders_start();
     pc_receivers_start();
     pc_inboxes_start();

@@ -56,8 +56,8 @@ bool pc_route_peek(const struct pc_route *route, struct pc_status *status)
 int pc_mprobe(int source, int tag, struct pc_comm *comm, struct pc_message **message,
               struct pc_status *status)
 {
-    pc_hold(comm);
-    pc_wait_until(finds, &(struct probe){pc_user_route(comm, source, tag), message, status});
+    struct probe probe = {pc_user_route(pc_hold(comm), source, tag), message, status};
+    pc_wait_for(finds, &probe, &(struct pc_awaited){.probe = &probe.route});
     pc_release(comm);
     return 0;
 }
@@ -68,7 +68,7 @@ int pc_improbe(int source, int tag, struct pc_comm *comm, bool *flag, struct pc_
     struct probe probe = {pc_user_route(pc_hold(comm), source, tag), message, status};
     *flag = finds(&probe);
     if (!*flag) {
-        pc_poll();
+        pc_poll_for(&(struct pc_awaited){.probe = &probe.route});
         *flag = finds(&probe);
     }
     pc_release(comm);

@@ -2,6 +2,7 @@
 
 #include "base/lane.h"
 #include "message/patience.h"
+#include "message/testimony.h"
 #include "transport/shm/inlet.h"
 
 /* So that one busy sender cannot hold back another for ever. */
@@ -10,6 +11,7 @@ enum { BUSY_POLLS_PER_GRANT = 4096 };
 static struct pc_list hooks = PC_LIST_EMPTY(hooks);
 static int hook_count;
 static unsigned busy_polls;
+static bool is_asked;
 
 static bool is_enabled(const struct pc_hook *hook)
 {
@@ -54,21 +56,35 @@ bool pc_advance(void)
     return moved;
 }
 
-static void sleep_on_bell(uint32_t armed)
+/* A rank that is asked for a statement makes it in its next wait or test. */
+static void note_question(void)
 {
-    pc_lane.sleepers++;
-    pc_unlock_quietly();
-    pc_bell_sleep(pc_lane.bell, armed);
-    pc_lock();
-    pc_lane.sleepers--;
+    is_asked = true;
 }
 
-void pc_wait_until(bool (*holds)(void *argument), void *argument)
+void pc_progress_start(void)
 {
+    pc_transport_on_asked(note_question);
+}
+
+static void answer_if_asked(struct pc_waiter *waiter)
+{
+    if (pc_unlikely(is_asked)) {
+        is_asked = false;
+        pc_testify_on_request(waiter);
+    }
+}
+
+void pc_wait_for(bool (*holds)(void *argument), void *argument, const struct pc_awaited *awaited)
+{
+    struct pc_waiter waiter;
     struct pc_patience patience = {0};
     bool stirred = true; /* this thread may have changed what a sleeping one waits for */
     uint32_t armed = 0;
+    waiter.call = pc_lane.call;
+    waiter.awaited = awaited;
     while (!holds(argument)) {
+        answer_if_asked(&waiter);
         if (pc_advance()) {
             patience = (struct pc_patience){0};
             stirred = true;
@@ -79,17 +95,30 @@ void pc_wait_until(bool (*holds)(void *argument), void *argument)
             stirred = false;
         } else if (pc_unlikely(armed)) {
             /* Both the condition and the rings have been looked at since the bell was armed. */
-            sleep_on_bell(armed);
+            pc_sleep(&waiter, armed);
             patience = (struct pc_patience){0};
             armed = 0;
         } else if (!pc_idle(&patience)) {
             armed = pc_bell_arm(pc_lane.bell);
         }
     }
+    pc_lane.call = waiter.call;
+}
+
+void pc_wait_until(bool (*holds)(void *argument), void *argument)
+{
+    pc_wait_for(holds, argument, NULL);
+}
+
+void pc_poll_for(const struct pc_awaited *awaited)
+{
+    if (pc_unlikely(is_asked))
+        answer_if_asked(&(struct pc_waiter){.call = pc_lane.call, .awaited = awaited});
+    if (!pc_advance())
+        pc_idle_once();
 }
 
 void pc_poll(void)
 {
-    if (!pc_advance())
-        pc_idle_once();
+    pc_poll_for(NULL);
 }

@@ -3,6 +3,9 @@
 
 #include "base/list.h"
 
+struct pc_request;
+struct pc_route;
+
 /* Work that a later folder wants done whenever the process waits or tests. */
 struct pc_hook {
     struct pc_list node;
@@ -24,9 +27,21 @@ void pc_hook_disable(struct pc_hook *hook);
  */
 void pc_wait_until(bool (*holds)(void *argument), void *argument);
 
+/* What a wait is for, in case the rank has to say. */
+struct pc_awaited {
+    struct pc_request *const *requests; /* some may be NULL or complete */
+    int count;
+    const struct pc_route *probe; /* or NULL */
+};
+
+void pc_wait_for(bool (*holds)(void *argument), void *argument, const struct pc_awaited *awaited);
+
 /* Advances everything once. Returns true if anything moved. */
 bool pc_advance(void);
 
 /* The same, for a call that tests. If nothing moved, it lets other threads have
  * the lane, and a crowded process gives up its core. */
 void pc_poll(void);
+void pc_poll_for(const struct pc_awaited *awaited);
+
+void pc_progress_start(void);

@@ -61,3 +61,7 @@ struct pc_share {
 /* Claims and copies pieces until none is left, and returns the bytes copied. If the kernel
  * refuses, the pieces that this end has claimed and must move another way are in `refused`. */
 int64_t pc_share_copy(const struct pc_share *share, struct pc_range refused[2]);
+
+/* For walking the messages that are not yet matched. `request` is NULL for one that has arrived. */
+typedef void pc_unmatched_visitor(void *argument, const struct pc_route *route,
+                                  const struct pc_request *request, bool is_send);

@@ -35,7 +35,7 @@ struct pc_request {
     struct pc_object object;
     const struct pc_request_class *class;
     enum pc_request_state state;
-    bool listed; /* only while an entry point looks for repeats in an array */
+    bool listed; /* a mark for one pass over some requests, during which nothing unlocks */
     struct pc_status status;
     char *failure;             /* describes status.error */
     struct pc_entity *subject; /* whose handler gets its errors; held; may be NULL */

@@ -246,6 +246,15 @@ static void on_share(const struct pc_packet *packet)
         pipeline(send, packet->label, refused[i]);
 }
 
+void pc_sends_visit(pc_unmatched_visitor *visit, void *argument)
+{
+    for (uint32_t index = 0; index < offered.slots; index++) {
+        const struct pc_send *send = pc_handle_slot(&offered, index)->item;
+        if (send)
+            visit(argument, &send->route, &send->request, true);
+    }
+}
+
 void pc_senders_start(void)
 {
     pc_transport_on(PC_PACKET_PULL, on_pull);

@@ -59,3 +59,6 @@ int64_t pc_send_progress(const struct pc_send *send);
 /* The three steps above, for a send that is not persistent. */
 struct pc_send *pc_send_start(const struct pc_route *route, const struct pc_data *data,
                               enum pc_send_mode mode);
+
+/* Visits the sends that wait for an answer. */
+void pc_sends_visit(pc_unmatched_visitor *visit, void *argument);

@@ -29,10 +29,16 @@ struct pc_inlet {
 };
 
 static pc_packet_handler *handlers[PC_PACKET_KINDS];
+static void (*on_asked)(void);
 static struct pc_inlet *watched[MOST_WATCHED];
 static int watched_count, calls_since_sweep;
 static struct pc_map by_offset, by_process;
 static struct pc_list held_back = PC_LIST_EMPTY(held_back);
+
+void pc_transport_on_asked(void (*handler)(void))
+{
+    on_asked = handler;
+}
 
 void pc_transport_on(enum pc_packet_kind kind, pc_packet_handler *handler)
 {
@@ -172,7 +178,10 @@ static void answer(struct pc_inlet *inlet)
 
 PC_NOINLINE static void answer_doorbell(void)
 {
-    for (uint64_t offset = atomic_exchange(&pc_self.seat->doorbell, 0); offset;) {
+    uint64_t top = atomic_exchange(&pc_self.seat->doorbell, 0);
+    if (top & PC_DOORBELL_ASKED)
+        on_asked();
+    for (uint64_t offset = top & ~(uint64_t)PC_DOORBELL_ASKED; offset;) {
         struct pc_inlet *inlet = pc_map_get(&by_offset, offset);
         if (!inlet)
             inlet = open_inlet(offset);

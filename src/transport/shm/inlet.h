@@ -12,6 +12,9 @@ struct pc_inlet;
 /* Hands what has arrived to the packet handlers. Returns true if there was anything. */
 bool pc_transport_poll(void);
 
+/* The handler runs, in a poll, when the launcher has asked for a statement. */
+void pc_transport_on_asked(void (*handler)(void));
+
 /* From a handler that has ended a wait: later packets of this sender may stay in the ring until
  * the next poll, by when their receives may be posted. */
 void pc_inlet_pause(struct pc_inlet *inlet);

@@ -44,8 +44,9 @@ static void ring_doorbell(struct pc_link *link)
 {
     uint64_t top = atomic_load(&link->seat->doorbell);
     do
-        link->ring->next_queued = top;
-    while (!atomic_compare_exchange_weak(&link->seat->doorbell, &top, link->offset));
+        link->ring->next_queued = top & ~(uint64_t)PC_DOORBELL_ASKED;
+    while (!atomic_compare_exchange_weak(&link->seat->doorbell, &top,
+                                         link->offset | (top & PC_DOORBELL_ASKED)));
 }
 
 void pc_link_alert(struct pc_link *link)
