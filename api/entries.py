@@ -54,7 +54,8 @@ def checked_body(function: Function) -> list[str]:
         templates = [(getattr(p.kind, part), p) for p in parameters]
         return [fill(template, function, p) for template, p in templates if template]
 
-    checks = [] if function.flags & {"anytime", "tool"} else ["in_running()"]
+    is_anytime = function.flags & {"anytime", "tool"}
+    checks = [] if is_anytime else ["in_running()"]
     checks += each("check", in_order)
     refused = " ||\n        ".join(f"(error = {check})" for check in checks)
     handler = f"(struct pc_entity *){subject.name}_" if subject else "NULL"
@@ -63,6 +64,7 @@ def checked_body(function: Function) -> list[str]:
         "int error;",
         "pc_lock();",
         *([f"if (pc_unlikely({refused}))", "    goto done;"] if checks else []),
+        *([] if is_anytime else [f'NOTE_CALL("{function.symbol}", {handler});']),
         f"error = {function.core}({', '.join(each('passes', used))});",
         *each("after", used),
         *(["if (pc_unlikely(error))", "    goto done;"] if each("store", used) else []),

@@ -25,6 +25,13 @@
 #define ABI_ENTRY_ALIAS(name) __attribute__((cold, weak, alias(name)))
 #define ABI_HOT_ALIAS(name) __attribute__((weak, alias(name)))
 
+static inline void note_call(const char *name, void *caller, const struct pc_entity *subject)
+{
+    pc_lane.call = (struct pc_user_call){name, caller, subject ? subject->object.handle : 0};
+}
+
+#define NOTE_CALL(name, subject) note_call(name, __builtin_return_address(0), subject)
+
 PC_COLD int abi_raise(int error, struct pc_entity *subject, const char *call);
 
 static inline int leave(int error, struct pc_entity *subject, const char *call)
