@@ -3,6 +3,7 @@
 #   make                  the libraries and programs, in build/
 #   make run              an example on 4 ranks
 #   make test             the tests; TESTS=regex picks some
+#   make test-mpich       the MPI programs among them, built for MPICH's ABI
 #   make test-asan        the same under AddressSanitizer and UndefinedBehaviorSanitizer
 #   make test-tsan        the threaded tests under ThreadSanitizer
 #   make lint             the formatters' checks and the linters
@@ -14,6 +15,8 @@ BUILD ?= build
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 TESTS ?= .
+TEST_ABI = standard
+TEST_TARGET = tests
 
 # Under `make -j`, the inner build shares this one's jobs.
 build = cmake --build $(BUILD) $(if $(filter -j%,$(MAKEFLAGS)),,--parallel $(JOBS))
@@ -22,7 +25,7 @@ linters = $(BUILD)/linters
 
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
-.PHONY: all run test test-asan test-tsan lint bench install package clean
+.PHONY: all run test test-mpich test-asan test-tsan lint bench install package clean
 
 all: $(BUILD)/generated
 	+@$(build)
@@ -38,8 +41,12 @@ run: all
 
 test: all
 	@scripts/need test
-	+@$(build) --target tests
+	@cmake -DPARCELL_TEST_ABI=$(TEST_ABI) $(BUILD) >/dev/null
+	+@$(build) --target $(TEST_TARGET)
 	$(ctest) $(CTEST_FLAGS)
+
+test-mpich:
+	+@$(MAKE) test TEST_ABI=mpich CTEST_FLAGS='-L ranks -LE alone'
 
 test-asan:
 	+@$(MAKE) test BUILD=$(BUILD)-asan CMAKE_FLAGS=-DPARCELL_SANITIZE=address,undefined \
@@ -47,7 +54,7 @@ test-asan:
 
 test-tsan:
 	+@$(MAKE) test BUILD=$(BUILD)-tsan CMAKE_FLAGS=-DPARCELL_SANITIZE=thread \
-		CTEST_FLAGS='-L threads'
+		TEST_TARGET=threaded-tests CTEST_FLAGS='-L threads'
 
 lint: all $(linters)/bin/mypy
 	@scripts/need test lint
