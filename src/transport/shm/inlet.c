@@ -85,14 +85,14 @@ void pc_inlet_pause(struct pc_inlet *inlet)
     inlet->paused = true;
 }
 
-static struct pc_slot *ready_slot(const struct pc_inlet *inlet)
+static struct pc_ring_slot *ready_slot(const struct pc_inlet *inlet)
 {
-    struct pc_slot *slot = &inlet->ring->slots[inlet->head & inlet->mask];
+    struct pc_ring_slot *slot = &inlet->ring->slots[inlet->head & inlet->mask];
     uint32_t mark = atomic_load_explicit(&slot->mark, memory_order_acquire);
     return mark == (uint32_t)inlet->head ? slot : NULL;
 }
 
-static const void *chunk_of(struct pc_inlet *inlet, const struct pc_slot *slot)
+static const void *chunk_of(struct pc_inlet *inlet, const struct pc_ring_slot *slot)
 {
     if (!inlet->pool)
         inlet->pool = pc_pool_of(inlet->process);
@@ -104,7 +104,7 @@ PC_NOINLINE static void drain(struct pc_inlet *inlet, bool may_pause)
 {
     uint64_t last = inlet->head + inlet->mask;
     inlet->paused = false;
-    for (struct pc_slot *slot; inlet->head <= last && (slot = ready_slot(inlet));) {
+    for (struct pc_ring_slot *slot; inlet->head <= last && (slot = ready_slot(inlet));) {
         struct pc_packet packet = {.inlet = inlet,
                                    .process = inlet->process,
                                    .label = slot->label,

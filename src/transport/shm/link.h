@@ -24,7 +24,7 @@ struct pc_link {
 void pc_link_open(struct pc_link *link, int process);
 void pc_link_close(struct pc_link *link);
 
-static inline struct pc_slot *pc_link_slot(const struct pc_link *link)
+static inline struct pc_ring_slot *pc_link_slot(const struct pc_link *link)
 {
     return &link->ring->slots[link->tail & link->mask];
 }
@@ -51,7 +51,7 @@ void pc_link_alert(struct pc_link *link);
 PC_INLINE void pc_link_publish(struct pc_link *link, enum pc_packet_kind kind,
                                struct pc_label label, size_t length, unsigned chunk)
 {
-    struct pc_slot *slot = pc_link_slot(link);
+    struct pc_ring_slot *slot = pc_link_slot(link);
     uint32_t mark = (uint32_t)link->tail;
     link->tail += chunk ? 1 : pc_slot_lines(length);
 

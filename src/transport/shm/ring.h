@@ -10,7 +10,7 @@
 #include "job/job.h"
 #include "transport/packet.h"
 
-struct pc_slot {
+struct pc_ring_slot {
     _Atomic uint32_t mark;
     uint8_t kind;
     uint8_t chunk; /* 0, or one more than the index of the pool's chunk that has the payload */
@@ -37,7 +37,7 @@ struct pc_ring {
     _Alignas(2 * PC_CACHE_LINE) _Atomic uint64_t consumed;
     _Atomic uint64_t credit;
 
-    _Alignas(2 * PC_CACHE_LINE) struct pc_slot slots[];
+    _Alignas(2 * PC_CACHE_LINE) struct pc_ring_slot slots[];
 };
 
 /* Not 0, because new memory would then look like a ready packet. */
@@ -57,12 +57,12 @@ static inline size_t pc_ring_bytes(uint32_t lines)
 /* These two are for a payload that lies in the ring. */
 static inline uint32_t pc_slot_lines(size_t length)
 {
-    if (length <= sizeof(((struct pc_slot *)NULL)->payload))
+    if (length <= sizeof(((struct pc_ring_slot *)NULL)->payload))
         return 1;
     return 1 + (uint32_t)((length + PC_CACHE_LINE - 1) / PC_CACHE_LINE);
 }
 
-static inline void *pc_slot_payload(struct pc_slot *slot, size_t length)
+static inline void *pc_slot_payload(struct pc_ring_slot *slot, size_t length)
 {
     return length <= sizeof slot->payload ? (void *)slot->payload : (void *)(slot + 1);
 }
