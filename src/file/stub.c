@@ -57,6 +57,7 @@ void pc_stub_companion(const struct pc_stub *stub, const char *ending, char path
 struct companion {
     char *name;
     const char *ending;
+    size_t name_length; /* of the STUB part */
     uint64_t inode;
     bool bears_name; /* of the stub in question */
 };
@@ -78,6 +79,7 @@ static bool parse_companion(char *name, const char *stub_name, struct companion 
     companion->inode = strtoull(digits, &ending, 10);
     companion->name = name;
     companion->ending = ending;
+    companion->name_length = length;
     companion->bears_name = length == strlen(stub_name) && memcmp(name, stub_name, length) == 0;
     return ending > digits;
 }
@@ -175,6 +177,36 @@ static int config_by_name(const struct pc_stub *stub, const struct companions *a
     return 0;
 }
 
+static bool is_stubless(const struct pc_stub *stub, const struct companion *config)
+{
+    char path[PATH_MAX];
+    struct pc_stub owner;
+    pc_path_print(path, "%s/%.*s", stub->folder, (int)config->name_length, config->name);
+    return access(path, F_OK) != 0 && !find_owner(stub->folder, config, &owner);
+}
+
+/* In a copy only names are left to go by. If a newer stub had been renamed to this name before,
+ * they lead to the old contents, and the newer config is left without a stub. */
+static int check_for_successor(const struct pc_stub *stub, const struct companions *all,
+                               const char *config_path)
+{
+    struct pc_config own, other;
+    if (pc_config_read(&own, config_path) != 0 || !*own.birth)
+        return 0;
+    for (size_t i = 0; i < all->count; i++) {
+        const struct companion *each = &all->items[i];
+        char path[PATH_MAX];
+        path_in(stub->folder, each->name, path);
+        if (is_config(each) && is_stubless(stub, each) && pc_config_read(&other, path) == 0 &&
+            strcmp(other.birth, own.birth) > 0)
+            return pc_fail(PC_ERR_IO,
+                           "\"%s\" may have been renamed from the missing stub of \"%s\". If so, "
+                           "rename it back; if not, move that config away.",
+                           pc_path_shown(stub->path), each->name);
+    }
+    return 0;
+}
+
 static bool has_config(const struct companions *all, uint64_t inode)
 {
     for (size_t i = 0; i < all->count; i++)
@@ -216,6 +248,8 @@ int pc_stub_find_config(const struct pc_stub *stub, char path[PATH_MAX])
     int error = found ? 0 : config_by_name(stub, &all, &found);
     if (found) {
         path_in(stub->folder, found->name, path);
+        if (!error && !records_birth(path, stub))
+            error = check_for_successor(stub, &all, path);
     } else if (access(path, F_OK) != 0) {
         *path = '\0';
         error = check_for_strays(stub, &all);

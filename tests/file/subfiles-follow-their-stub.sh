@@ -70,6 +70,17 @@ if grep -q '^parcell_stub_birth=' d/*.config; then
         striped put d/new "$round"
         holds d/final $((round - 1))
     done
+
+    # A copy has lost the inodes that told these apart, and must not give the older contents.
+    mkdir r
+    striped put r/final old
+    until [[ $(stat -c %.9W r/final) < $(touch r/t && stat -c %.9W r/t && rm r/t) ]]; do :; done
+    striped put r/new new
+    mv r/new r/final
+    cp -r r r2
+    refuses 'rename it back' tool get r2/final
+    mv r2/final r2/new
+    holds r2/new new
 fi
 
 # A stub that holds data wins, and emptying or removing it does not bring the subfiles back.
