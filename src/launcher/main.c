@@ -64,12 +64,14 @@ static sigset_t block_signals(void)
 }
 
 /* A terminal signals its whole foreground group, though a hangup may reach only us. A signal that
- * we were told to ignore, as by nohup, the ranks ignore too. */
+ * we were told to ignore, as by nohup, the ranks ignore too; but a shell says so of
+ * SIGQUIT for every background job, which may still be asked for its report. */
 static void relay(const siginfo_t *signal, pid_t supervisor)
 {
     struct sigaction action;
     bool seen = signal->si_code == SI_KERNEL && signal->si_signo != SIGHUP;
-    if (sigaction(signal->si_signo, NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+    sigaction(signal->si_signo, NULL, &action);
+    if (action.sa_handler != SIG_IGN || signal->si_signo == SIGQUIT)
         sigqueue(supervisor, SIGNAL_RELAY,
                  (union sigval){.sival_int = signal->si_signo | (seen ? RELAY_SEEN : 0)});
 }

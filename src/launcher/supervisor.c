@@ -7,6 +7,7 @@
 #include "launcher/output.h"
 #include "launcher/services.h"
 #include "launcher/verdict.h"
+#include "launcher/watchdog.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -54,6 +55,13 @@ static void pass_on(int signal, bool seen)
     verdict_interrupt(signal, insists || pc_list_is_empty(&launches) ? 0 : grace);
 }
 
+static void show_ranks(void)
+{
+    char *text = watchdog_inquire("what the ranks are doing:");
+    output_report(text);
+    free(text);
+}
+
 static void signals_ready(struct watch *watch)
 {
     struct signalfd_siginfo signal;
@@ -61,10 +69,12 @@ static void signals_ready(struct watch *watch)
         return;
     if (signal.ssi_signo == SIGCHLD)
         reap();
-    else if ((int)signal.ssi_signo == SIGNAL_RELAY)
-        pass_on(signal.ssi_int & ~RELAY_SEEN, signal.ssi_int & RELAY_SEEN);
-    else
+    else if ((int)signal.ssi_signo == SIGNAL_ORPHANED)
         verdict_interrupt(SIGKILL, 0);
+    else if ((signal.ssi_int & ~RELAY_SEEN) == SIGQUIT)
+        show_ranks();
+    else
+        pass_on(signal.ssi_int & ~RELAY_SEEN, signal.ssi_int & RELAY_SEEN);
 }
 
 static void start(void)
@@ -78,6 +88,8 @@ static void start(void)
     /* Under another name it survives `killall -9 mpiexec`, and clears up. */
     prctl(PR_SET_NAME, "parcell-job", 0, 0, 0);
     prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0);
+    /* Ranks inherit this. The terminal sends it to them too, and it only asks for a report. */
+    signal(SIGQUIT, SIG_IGN);
     events_start();
     output_start();
     if ((signals.fd = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK)) < 0)
@@ -90,7 +102,7 @@ static bool step(int64_t deadline)
 {
     if (deadline != NEVER && pc_nanoseconds() >= deadline)
         return false;
-    events_wait(pc_min(deadline, output_tick()));
+    events_wait(pc_min(deadline, pc_min(output_tick(), watchdog_tick())));
     return true;
 }
 
@@ -125,6 +137,15 @@ static void kill_descendants(void)
     }
 }
 
+static void time_out(int seconds)
+{
+    char *headline = pc_format("the job was still running at its timeout of %d s.", seconds);
+    char *text = watchdog_inquire(headline);
+    verdict_end(STATUS_TIMED_OUT, text);
+    free(text);
+    free(headline);
+}
+
 static void await_ranks(int timeout_seconds)
 {
     int64_t timeout = timeout_seconds ? pc_nanoseconds() + timeout_seconds * SECONDS : NEVER;
@@ -132,11 +153,10 @@ static void await_ranks(int timeout_seconds)
         continue;
     if (pc_list_is_empty(&launches))
         return;
-    pc_describe_failure("the job was still running at its timeout of %d s.", timeout_seconds);
     if (verdict_signal())
         verdict_end(128 + verdict_signal(), NULL);
-    else
-        verdict_end(STATUS_TIMED_OUT, pc_failure());
+    else if (verdict_deadline() == NEVER)
+        time_out(timeout_seconds);
 }
 
 static void run_ranks(int timeout_seconds)

@@ -1,6 +1,7 @@
 /* The parcell tool, which hands its arguments to one of its commands. */
 #include "tool/fuse.h"
 #include "tool/info.h"
+#include "tool/line.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -11,6 +12,7 @@ static const struct {
 } commands[] = {
     {"info", "Show the version, what this machine allows, and the settings.", pc_tool_info},
     {"fuse", "Make one plain file of a subfiled one.", pc_tool_fuse},
+    {"line", "Print the source line of an address in a program.", pc_tool_line},
 };
 
 static void print_usage(FILE *stream)

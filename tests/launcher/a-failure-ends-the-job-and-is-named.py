@@ -124,6 +124,16 @@ def test_signals_reach_the_ranks() -> None:
     assert job.wait(PATIENCE) == 0
 
 
+def test_sigquit_reports_and_lets_the_job_go_on() -> None:
+    script = "echo ready 0; cat"
+    options = {"stdin": subprocess.PIPE, "stderr": subprocess.STDOUT, "start_new_session": True}
+    job = start(MPIEXEC, "sh", "-c", script, **options)
+    ready(job, 1)
+    os.killpg(job.pid, signal.SIGQUIT)
+    assert "what the ranks are doing" in read_line(job)
+    assert job.communicate(b"alive", PATIENCE)[0].endswith(b"alive") and job.returncode == 0
+
+
 def test_a_second_interrupt_ends_ranks_that_ignore_the_first() -> None:
     job = start(
         *(MPIEXEC, "--grace", 1000, "sh", "-c", "trap '' INT; echo ready $$; exec sleep 1000"),

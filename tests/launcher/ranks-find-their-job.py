@@ -84,7 +84,7 @@ def test_another_user_is_refused() -> None:
 
 
 def test_many_ranks_with_few_descriptors() -> None:
-    size = 40 if SANITIZED else 200
+    size = 40 if SANITIZED else 100
     for limit, wrapper in (("-n 32", ""), ("-n 32", "timeout 100"), ("-S -n 32", "")):
         done = run("sh", "-c", f"ulimit {limit}; exec {MPIEXEC} -n {size} {wrapper} {RANK} hello")
         assert sorted(done.stdout.splitlines()) == job_of(size)

@@ -3,11 +3,10 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/lane.h"
+#include "base/thread.h"
 #include "message/progress.h"
 
 #include <limits.h>
-#include <signal.h>
-#include <string.h>
 #include <unistd.h>
 
 static int milliseconds_until(int64_t deadline)
@@ -23,6 +22,7 @@ static void *look_out(void *argument)
         continue;
     atomic_store(&lookout->done, true);
     pc_bell_ring(pc_lane.bell);
+    pc_outside_work_end();
     return NULL;
 }
 
@@ -33,19 +33,17 @@ static bool is_done(void *argument)
 
 bool pc_lookout_start(struct pc_lookout *lookout, int fd, short events, int64_t deadline)
 {
-    sigset_t all, before;
     *lookout = (struct pc_lookout){.watched = {.fd = fd, .events = events}, .deadline = deadline};
-    /* The thread must not take the user's signals. */
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(&lookout->thread, NULL, look_out, lookout);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return !error || pc_fail(false, "cannot start a thread: %s.", strerror(error));
+    pc_outside_work_begin();
+    if (pc_thread_start(&lookout->thread, look_out, lookout))
+        return true;
+    pc_outside_work_end();
+    return false;
 }
 
 void pc_lookout_finish(struct pc_lookout *lookout)
 {
-    pthread_join(lookout->thread, NULL);
+    pc_thread_join(lookout->thread);
 }
 
 bool pc_wait_for_descriptor(int fd, short events, int64_t deadline)
