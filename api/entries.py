@@ -90,7 +90,7 @@ def manual_body(function: Function) -> list[str]:
 
 
 def entry_point(function: Function) -> str:
-    if function.flags & {"unbuilt", "refused"}:
+    if "refused" in function.flags:
         body = refusing_body(function)
     elif "manual" in function.flags:
         body = manual_body(function)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from kinds import KINDS, Kind
 
-FLAGS = {"hot", "anytime", "tool", "forms", "narrow", "large", "manual", "refused", "unbuilt"}
+FLAGS = {"hot", "anytime", "tool", "forms", "narrow", "large", "manual", "refused"}
 OPTIONS = {"calls", "returns"}
 PUBLIC = ("MPI_", "MPIX_")
 

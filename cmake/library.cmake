@@ -48,6 +48,9 @@ function(parcell_add_library name abi)
   target_include_directories(${name} INTERFACE ${${abi}_include})
   target_link_libraries(${name} PRIVATE core)
   target_link_options(${name} PRIVATE LINKER:-O1,--as-needed)
+  if(NOT PARCELL_SANITIZE) # Clang leaves a sanitizer's runtime to the program
+    target_link_options(${name} PRIVATE LINKER:-z,defs)
+  endif()
 endfunction()
 
 parcell_add_library(mpi_abi standard)
@@ -62,7 +65,8 @@ add_custom_command(TARGET mpi_mpich POST_BUILD
 # For `mpicc -static`: one object, in which only the exported names can clash with a program's.
 add_custom_command(
   OUTPUT ${LIB}/libmpi_abi.a
-  COMMAND ${CMAKE_LINKER} -r -S -o parcell.o $<TARGET_OBJECTS:standard_entries> $<TARGET_FILE:core>
+  COMMAND ${CMAKE_LINKER} -r -S -o parcell.o -u MOC_Init -u MOC_Send -u MOC_Barrier
+          $<TARGET_OBJECTS:standard_entries> $<TARGET_FILE:core>
   COMMAND ${CMAKE_OBJCOPY} --localize-hidden parcell.o
   COMMAND ${CMAKE_COMMAND} -E rm -f ${LIB}/libmpi_abi.a
   COMMAND ${CMAKE_AR} rcs ${LIB}/libmpi_abi.a parcell.o

@@ -1,4 +1,4 @@
-"""Each function in the interface table is built, and is used by its own name in some test."""
+"""Each function in the interface table is used by its own name in some test."""
 
 import os
 import re
@@ -15,8 +15,7 @@ code = " ".join(NOT_CODE.sub(" ", path.read_text()) for path in SOURCE.glob("tes
 used = set(re.findall(r"\w+", code))
 functions = [function for chapter in read_chapters("mpich") for function in chapter.functions]
 assert len(functions) > 600
-faults = [f"{each.symbol} is not built" for each in functions if "unbuilt" in each.flags]
-faults += [
+faults = [
     f"no test calls {each.symbol}"
     for each in functions
     if each.symbol not in used and "refused" not in each.flags

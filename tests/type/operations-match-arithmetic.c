@@ -113,6 +113,10 @@ static void check_pair_type(struct random *random, const struct named *value,
 {
     MPI_Datatype pair;
     CHECK_EQ(MPI_Type_get_value_index(value->type, index->type, &pair), MPI_SUCCESS);
+#ifndef MPI_ABI_VERSION /* MPICH's ABI has only the named pairs */
+    if (pair == MPI_DATATYPE_NULL && !(value->type == MPI_DOUBLE && index->type == MPI_INT))
+        return;
+#endif
     bool fortran =
         value == index && (value->type == MPI_REAL || value->type == MPI_DOUBLE_PRECISION);
     bool integer_index = index->form == SIGNED || index->form == UNSIGNED;

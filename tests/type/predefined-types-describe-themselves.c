@@ -75,6 +75,10 @@ static void check_unnamed_pair(void)
     MPI_Type_get_value_index(MPI_FLOAT, MPI_UINT64_T, &pair);
     MPI_Type_get_value_index(MPI_FLOAT, MPI_UINT64_T, &again);
     CHECK(pair == again);
+#ifndef MPI_ABI_VERSION /* MPICH's ABI has only the named pairs */
+    CHECK_EQ(pair, MPI_DATATYPE_NULL);
+    return;
+#endif
     check_layout(pair, 12, 16, 16);
     check_unnamed(pair, MPI_COMBINER_VALUE_INDEX, NULL, halves);
     CHECK(halves[0] == MPI_FLOAT && halves[1] == MPI_UINT64_T);
