@@ -32,7 +32,11 @@ static void versions_need_no_init(void)
     MPI_Get_version(&major, &minor);
     CHECK(major == 5 && minor == 0);
     MPI_Abi_get_version(&major, &minor);
+#ifdef MPI_ABI_VERSION
     CHECK(major == MPI_ABI_VERSION && minor == MPI_ABI_SUBVERSION);
+#else
+    CHECK(major == -1 && minor == -1);
+#endif
     MPI_Get_library_version(text, &length);
     CHECK(strncmp(text, "Parcell ", 8) == 0 && (size_t)length == strlen(text));
     MPI_Abi_get_info(&info);
