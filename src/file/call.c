@@ -99,9 +99,10 @@ static int prepare(struct pc_file_task *task, struct pc_file *file, int call, in
                    .perform = is_collective ? pc_access_together : pc_access_alone,
                    .direction = direction,
                    .is_collective = is_collective},
-        .user = {data->base, data->count, pc_hold(data->type)},
+        .user = *data,
         .stored.representation = file->view.representation};
     int64_t etypes = 0;
+    pc_hold(data->type);
     int error = pc_file_check_direction(file, direction);
     if (!error && !(call & PC_AT_SHARED))
         error = pc_file_check_seekable(file);

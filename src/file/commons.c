@@ -3,8 +3,6 @@
 #include "base/memory.h"
 #include "job/job.h"
 
-#include <errno.h>
-#include <signal.h>
 #include <sys/mman.h>
 
 enum { PAGE = 4096, LARGEST_OWN_WINDOW = 256 << 10 };
@@ -107,19 +105,4 @@ void pc_sleep_until(struct pc_bell *bell, bool (*holds)(void *argument), void *a
             return;
         pc_bell_sleep(bell, armed);
     }
-}
-
-int pc_start_thread(pthread_t *thread, void *(*run)(void *argument), void *argument)
-{
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int number = pthread_create(thread, NULL, run, argument);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (number == 0) {
-        pthread_setname_np(*thread, "parcell-io");
-        return 0;
-    }
-    errno = number;
-    return pc_fail(PC_ERR_OTHER, "cannot start a thread for I/O: %m.");
 }

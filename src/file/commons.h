@@ -34,14 +34,14 @@ struct pc_desk {
     _Alignas(PC_CACHE_LINE) struct pc_bell bell;
 
     /* For its workers, if it is a concentrator. */
-    _Alignas(PC_CACHE_LINE) struct pc_bell work_bell;
+    struct pc_bell work_bell;
     _Atomic uint64_t inbox; /* the latest transfer to arrive, or 0 */
 
-    _Alignas(PC_CACHE_LINE) struct pc_stake stake;
+    struct pc_transfer transfers[PC_DESK_TRANSFERS];
+
+    struct pc_stake stake;
     struct pc_standing standings[2]; /* by the parity of the step */
     char failure[PC_ERROR_TEXT];
-
-    struct pc_transfer transfers[PC_DESK_TRANSFERS];
 };
 
 /* How a collective access is to be done. */
@@ -102,6 +102,3 @@ struct pc_window pc_commons_shared_window(const struct pc_commons *commons, int6
 
 /* Sleeps on a bell until `holds`, without advancing messages. */
 void pc_sleep_until(struct pc_bell *bell, bool (*holds)(void *argument), void *argument);
-
-/* Starts a thread that takes no signals. Returns an MPI error class. */
-int pc_start_thread(pthread_t *thread, void *(*run)(void *argument), void *argument);

@@ -1,6 +1,7 @@
 #include "file/concentrator.h"
 
 #include "base/memory.h"
+#include "base/thread.h"
 #include "file/coverage.h"
 
 #include <errno.h>
@@ -99,7 +100,7 @@ static void call_for_help(struct pc_concentrator *concentrator)
     pthread_t *next = &concentrator->workers[concentrator->worker_count];
     if (concentrator->running >= concentrator->worker_count && !concentrator->stopping &&
         concentrator->worker_count < concentrator->most_workers &&
-        pc_start_thread(next, work, concentrator) == 0)
+        pc_thread_start(next, work, concentrator))
         concentrator->worker_count++;
     pc_bell_ring(&desk_of(concentrator)->work_bell);
 }
@@ -172,7 +173,7 @@ void pc_concentrator_init(struct pc_concentrator *concentrator, const struct pc_
 int pc_concentrator_start_workers(struct pc_concentrator *concentrator, int most)
 {
     pthread_mutex_lock(&concentrator->lock);
-    int error = pc_start_thread(&concentrator->workers[0], work, concentrator);
+    int error = pc_thread_start(&concentrator->workers[0], work, concentrator) ? 0 : PC_ERR_OTHER;
     concentrator->worker_count = !error;
     concentrator->most_workers = (int)pc_min(most, PC_MOST_WORKERS);
     pthread_mutex_unlock(&concentrator->lock);
@@ -188,7 +189,7 @@ void pc_concentrator_stop(struct pc_concentrator *concentrator)
     if (count)
         pc_bell_ring(&desk_of(concentrator)->work_bell);
     for (int i = 0; i < count; i++)
-        pthread_join(concentrator->workers[i], NULL);
+        pc_thread_join(concentrator->workers[i]);
 }
 
 void pc_concentrator_submit(struct pc_concentrator *own, struct pc_transfer *transfer)

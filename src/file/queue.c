@@ -2,6 +2,7 @@
 
 #include "base/lane.h"
 #include "base/memory.h"
+#include "base/thread.h"
 #include "file/file.h"
 #include "message/progress.h"
 
@@ -87,6 +88,7 @@ static void perform_job(struct pc_queue *queue, struct job *job)
     pc_list_append(&performed, &job->node);
     pthread_mutex_unlock(&performed_lock);
     pc_bell_ring(bell);
+    pc_outside_work_end();
 }
 
 static void *perform_jobs(void *argument)
@@ -123,7 +125,7 @@ void pc_queue_stop(struct pc_queue *queue)
     pthread_cond_signal(&queue->changed);
     pthread_mutex_unlock(&queue->lock);
     if (queue->has_thread)
-        pthread_join(queue->thread, NULL);
+        pc_thread_join(queue->thread);
 }
 
 static int abandon_job(struct pc_request *request)
@@ -160,9 +162,8 @@ int pc_queue_start(struct pc_file_task *task, struct pc_request **request)
         .cancel = pc_request_keep_going, .abandon = abandon_job, .destroy = destroy_job};
     struct pc_file *file = task->access.file;
     struct pc_queue *queue = &file->queue;
-    int error = queue->has_thread ? 0 : pc_start_thread(&queue->thread, perform_jobs, queue);
-    if (error)
-        return conclude(task, error, NULL);
+    if (!queue->has_thread && !pc_thread_start(&queue->thread, perform_jobs, queue))
+        return conclude(task, PC_ERR_OTHER, NULL);
     queue->has_thread = true;
     struct job *job = pc_alloc(sizeof *job);
     pc_request_init(&job->request, &class, &file->entity);
@@ -172,6 +173,7 @@ int pc_queue_start(struct pc_file_task *task, struct pc_request **request)
     *request = &job->request;
     unfinished++;
     pc_hook_enable(&hook);
+    pc_outside_work_begin();
     enqueue(file, job);
     return 0;
 }

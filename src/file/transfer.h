@@ -13,9 +13,9 @@
 enum pc_operation { PC_OPERATION_READ = PC_READING, PC_OPERATION_WRITE, PC_OPERATION_FLUSH };
 
 struct pc_transfer {
-    _Alignas(PC_CACHE_LINE) int32_t concentrator, requester; /* ranks */
-    uint64_t context;                                        /* names the open file */
-    int32_t operation;
+    int32_t concentrator, requester; /* ranks */
+    uint64_t context;                /* names the open file */
+    enum pc_operation operation;
     int64_t offset, length; /* of a subfiled file, only the concentrator's stripes are served */
 
     /* A staging window, which starts at the file's byte `base`. A write takes from it only the

@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # What the scripts that test files share.
 set -euo pipefail
 trap 'echo "failed at line $LINENO" >&2' ERR

@@ -1,3 +1,4 @@
+#!/usr/bin/env bash
 # `parcell fuse` gives the file's exact bytes, and on any failure leaves what was there before.
 # So does HDF5's h5fuse, where it is installed.
 # shellcheck source=tests/file/files.bash

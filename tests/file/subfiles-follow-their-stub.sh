@@ -1,3 +1,4 @@
+#!/usr/bin/env bash
 # A subfiled file opens with no hint and on any number of ranks, also after it was copied, moved or
 # renamed; and old subfiles never come back as the contents of a new file.
 # shellcheck source=tests/file/files.bash
