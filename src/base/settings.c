@@ -68,6 +68,17 @@ struct pc_setting pc_settings[PC_SETTING_COUNT] = {
                                     "MPI; on also preloads it.",
                          .form = PC_FORM_CHOICE,
                          .choices = (const char *const[]){"auto", "on", "off", NULL}},
+    [PC_SETTING_CHECK] = {.name = "check",
+                          .summary = "1 checks the program for mistakes, as mpiexec --check does. "
+                                     "It must be the same on all ranks.",
+                          .form = PC_FORM_NUMBER,
+                          .most = 1},
+    [PC_SETTING_CHECK_BUFFERING] = {.name = "check_buffering",
+                                    .summary = "While checking, 1 makes each standard send wait "
+                                               "for its receive, and 0 leaves sends buffered.",
+                                    .form = PC_FORM_NUMBER,
+                                    .most = 1,
+                                    .value = 1},
 };
 
 static bool parse_choice(const struct pc_setting *setting, const char *text, int64_t *value)

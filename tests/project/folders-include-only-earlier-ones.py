@@ -16,6 +16,7 @@ ORDER = [
     ["collective"],
     ["comm"],
     ["window", "file"],
+    ["check"],
     ["runtime"],
     ["cell"],
     ["abi"],

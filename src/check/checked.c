@@ -1,0 +1,3 @@
+#include "check/checked.h"
+
+bool pc_checking;
