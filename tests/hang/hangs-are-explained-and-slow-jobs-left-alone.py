@@ -45,7 +45,7 @@ def run(ranks, case, *flags):
 def deadlock_is_explained(job):
     ended = run(*job)
     assert ended.returncode == 1 and ended.stderr.count("deadlock") == 1, ended
-    assert len(ended.stderr.splitlines()) <= 12 and "tag 99" not in ended.stderr, ended.stderr
+    assert len(ended.stderr.splitlines()) <= 12 and "pending" not in ended.stderr, ended.stderr
     for words in DEADLOCKS[job]:
         assert words in ended.stderr, f"{job} lacks '{words}':\n{ended.stderr}"
 
