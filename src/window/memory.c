@@ -85,6 +85,7 @@ static struct block *take_shared(int64_t bytes, int64_t alignment)
         drop_shared(block, (size_t)bytes);
         return NULL;
     }
+    pc_pages_promise(&block->mapping);
     block->range.start = (uintptr_t)block->mapping.start;
     block->range.end = block->range.start + (uintptr_t)pc_round_up(bytes, PC_PAGE);
     return block;

@@ -1,22 +1,42 @@
 #include "window/pages.h"
 
 #include "base/error.h"
+#include "job/cores.h"
 #include "parcell/constants.h"
 #include "window/headroom.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
-    WORTH_ASKING = 1 << 20, /* asking for the spare memory costs as much as reserving this much */
+    WORTH_ASKING = 1 << 20, /* less is not worth reading the kernel's files for */
     RESERVE_STEP = 1 << 21  /* a signal undoes a whole step, so frequent ones must not hit each */
 };
 
+static int64_t promised_bytes;
+
+static int64_t spare_bytes(const struct pc_segment *segment)
+{
+    struct stat facts;
+    int64_t untouched =
+        fstat(segment->fd, &facts) == 0 ? promised_bytes - facts.st_blocks * 512 : 0;
+    return pc_max(0, pc_memory_headroom() - pc_max(0, untouched));
+}
+
+static bool overcommit_is_refused(void)
+{
+    static char mode[4];
+    if (!mode[0] && !pc_read_kernel_file("/proc/sys/vm/overcommit_memory", mode, sizeof mode))
+        mode[0] = '0';
+    return mode[0] == '2';
+}
+
 int pc_pages_claim(struct pc_segment *segment, int64_t bytes, uint64_t *claim)
 {
-    int64_t spare = bytes < WORTH_ASKING ? INT64_MAX : pc_memory_headroom();
+    int64_t spare = bytes < WORTH_ASKING ? INT64_MAX : spare_bytes(segment);
     if (bytes > spare)
         return pc_fail(PC_ERR_NO_MEM,
                        "%lld bytes are needed, and the host or its cgroup can spare only %lld.",
@@ -27,7 +47,7 @@ int pc_pages_claim(struct pc_segment *segment, int64_t bytes, uint64_t *claim)
 
 int pc_pages_reserve(struct pc_segment *segment, uint64_t offset, int64_t bytes)
 {
-    for (int64_t done = 0; done < bytes;) {
+    for (int64_t done = 0; done < bytes && overcommit_is_refused();) {
         int64_t step = pc_min(bytes - done, RESERVE_STEP);
         if (fallocate(segment->fd, 0, (off_t)offset + done, step) == 0)
             done += step;
@@ -69,9 +89,17 @@ int pc_pages_map(struct pc_segment *segment, uint64_t claim, int64_t bytes, int6
     return mapping->start ? 0 : PC_ERR_NO_MEM;
 }
 
+void pc_pages_promise(struct pc_mapping *mapping)
+{
+    mapping->promised = true;
+    promised_bytes += (int64_t)mapping->bytes;
+}
+
 void pc_pages_unmap(struct pc_mapping *mapping)
 {
+    if (mapping->promised)
+        promised_bytes -= (int64_t)mapping->bytes;
     if (mapping->start)
         munmap(mapping->start, mapping->bytes);
-    mapping->start = NULL;
+    *mapping = (struct pc_mapping){0};
 }

@@ -132,6 +132,8 @@ static int share(struct pc_win *win, struct member *members)
     int error = map_piece(win, members);
     if (error || !win->mapping.start)
         return error;
+    if (segment_of(win, 0) == &pc_self.job->segment)
+        pc_pages_promise(&win->mapping);
     bool all_direct = true;
     for (int rank = 0; rank < win->ranks; rank++) {
         reach(win, &win->targets[rank], &members[rank]);

@@ -82,11 +82,37 @@ static void a_flood_is_not_queued(void)
     close_window(&w);
 }
 
+/* Each window would fit alone. None is touched. */
+static void promises_add_up(void)
+{
+    MPI_Aint sixteenth = sysconf(_SC_PHYS_PAGES) / 16 * sysconf(_SC_PAGESIZE);
+    MPI_Win wins[256];
+    void *base;
+    int made = 0, error = MPI_SUCCESS;
+    char mode[4] = "";
+    FILE *file = fopen("/proc/sys/vm/overcommit_memory", "r");
+    bool strict = file && fgets(mode, sizeof mode, file) && mode[0] == '2';
+    if (file)
+        fclose(file);
+    if (strict)
+        return;
+    return_errors();
+    while (!error && made < COUNT_OF(wins)) {
+        error =
+            MPI_Win_allocate(sixteenth / 2, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &wins[made]);
+        made += !error;
+    }
+    CHECK_ERROR(error, MPI_ERR_NO_MEM, "can spare only");
+    while (made > 0)
+        MPI_Win_free(&wins[--made]);
+}
+
 int main(void)
 {
     MPI_Init(NULL, NULL);
     freed_windows_leave_nothing();
     a_flood_is_not_queued();
+    promises_add_up();
     MPI_Finalize();
     return 0;
 }
