@@ -76,7 +76,7 @@ add_custom_command(
 add_custom_target(mpi_static ALL DEPENDS ${LIB}/libmpi_abi.a)
 
 # What mpiexec puts in LD_AUDIT. It may use no other library, nor a sanitizer's.
-add_library(parcell_swap MODULE src/launcher/audit/swap.c)
+add_library(parcell_swap MODULE src/launcher/audit/swap.c src/launcher/audit/thread_storage.c)
 target_include_directories(parcell_swap PRIVATE src)
 target_compile_options(parcell_swap PRIVATE -ffreestanding -fno-stack-protector -fno-sanitize=all)
 target_link_options(parcell_swap PRIVATE -nostdlib -fno-sanitize=all

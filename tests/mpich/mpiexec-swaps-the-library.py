@@ -86,6 +86,19 @@ def test_a_program_without_mpi_loads_none() -> None:
     assert "libc" in done.stdout and "libmpi" not in done.stdout and not done.stderr, done
 
 
+def test_libraries_get_their_thread_storage() -> None:
+    """The loader sizes that too early when it has an audit library."""
+    for name, size in ("a", 3000), ("b", 500_000):
+        storage = f"__thread char {name}[{size}] = {{7}};"
+        compile_c(storage, "-shared", "-fPIC", "-o", f"lib{name}.so")
+    source = """extern __thread char a[], b[];
+        int main(int n, char **words) { return printf("%d %s\\n", a[0] + b[0], words[1]) < 0; }"""
+    compile_c(source, "-include", "stdio.h", "-L.", "-la", "-lb", "-Wl,-rpath,$ORIGIN", "-o", "big")
+    for tunables in [], ["GLIBC_TUNABLES=glibc.rtld.optional_static_tls=600:glibc.malloc.check=0"]:
+        done = launch("env", *tunables, "./big", "x y")
+        assert (done.stdout, done.stderr) == ("14 x y\n" * 2, ""), done
+
+
 def test_another_mpi_is_stopped() -> None:
     program = program_for("libmpi.so.40")
     done = launch(program)

@@ -1,70 +1,16 @@
 /* libparcell_swap.so, which the dynamic loader consults in every rank: see rtld-audit(7).
  *
  * It answers a request for an MPI library of either of Parcell's ABIs with Parcell's own, whatever
- * the program's search paths say, and it reports any other MPI library. It does without libc, of
- * which the loader would have to map a second copy into each process.
+ * the program's search paths say, and it reports any other MPI library.
  */
-#include "base/compiler.h"
-
-#include <fcntl.h>
-#include <limits.h>
-#include <link.h>
-#include <sys/syscall.h>
+#include "launcher/audit/bare.h"
+#include "launcher/audit/thread_storage.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 
 static char library[PATH_MAX]; /* our folder, and then the latest answer */
 static size_t folder_length;   /* with its last slash; 0 if it is unknown */
 static bool swapping = true, has_company;
-
-static long system_call(long number, long a, long b, long c, long d)
-{
-#if defined(__x86_64__)
-    register long fourth __asm__("r10") = d;
-    __asm__ volatile("syscall"
-                     : "+a"(number)
-                     : "D"(a), "S"(b), "d"(c), "r"(fourth)
-                     : "rcx", "r11", "memory");
-    return number;
-#elif defined(__aarch64__)
-    register long x8 __asm__("x8") = number, x0 __asm__("x0") = a, x1 __asm__("x1") = b,
-                     x2 __asm__("x2") = c, x3 __asm__("x3") = d;
-    __asm__ volatile("svc 0" : "+r"(x0) : "r"(x8), "r"(x1), "r"(x2), "r"(x3) : "memory");
-    return x0;
-#endif
-}
-
-/* What follows the prefix, or NULL if the text does not start with it. */
-static const char *after(const char *text, const char *prefix)
-{
-    for (; *prefix; text++, prefix++)
-        if (*text != *prefix)
-            return NULL;
-    return text;
-}
-
-static bool is_word(const char *text, const char *word, char separator)
-{
-    const char *rest = after(text, word);
-    return rest && (!*rest || *rest == separator);
-}
-
-static const char *base_name(const char *path)
-{
-    for (const char *at = path; *at; at++)
-        if (*at == '/')
-            path = at + 1;
-    return path;
-}
-
-/* Returns the new end. Whatever would pass `limit` is cut. */
-static char *append(char *end, const char *limit, const char *text)
-{
-    while (*text && end + 1 < limit)
-        *end++ = *text++;
-    *end = '\0';
-    return end;
-}
 
 static void find_own_folder(const char *list)
 {
@@ -81,7 +27,8 @@ static void find_own_folder(const char *list)
 /* glibc passes these to every constructor. */
 __attribute__((constructor)) static void read_environment(int argc, char **argv, char **environment)
 {
-    (void)argc, (void)argv;
+    (void)argc;
+    storage_start(argv, environment);
     for (const char *value; environment && *environment; environment++)
         if ((value = after(*environment, "LD_AUDIT=")))
             find_own_folder(value);
@@ -103,9 +50,7 @@ static const char *counterpart(const char *name)
 static const char *counterpart_of_link(const char *path)
 {
     static char target[PATH_MAX];
-    long length =
-        system_call(SYS_readlinkat, AT_FDCWD, (long)path, (long)target, sizeof target - 1);
-    target[length > 0 ? length : 0] = '\0';
+    read_link(path, target);
     return counterpart(base_name(target));
 }
 
@@ -169,10 +114,22 @@ EXPORTED char *la_objsearch(const char *path, uintptr_t *cookie, unsigned stage)
 EXPORTED unsigned la_objopen(struct link_map *map, Lmid_t space, uintptr_t *cookie)
 {
     (void)space, (void)cookie;
-    if (!has_company || !is_mpi(base_name(map->l_name)) || is_parcell(map))
+    bool mpi = is_mpi(base_name(map->l_name));
+    if (mpi && is_parcell(map))
         return 0;
-    report(map->l_name);
-    if (swapping)
-        system_call(SYS_exit_group, 1, 0, 0, 0);
+    storage_make_room(map);
+    if (mpi && has_company) {
+        report(map->l_name);
+        if (swapping)
+            system_call(SYS_exit_group, 1, 0, 0, 0);
+    }
     return 0;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): link.h declares it so
+EXPORTED void la_activity(uintptr_t *cookie, unsigned activity)
+{
+    (void)cookie;
+    if (activity == LA_ACT_CONSISTENT)
+        storage_settle();
 }
