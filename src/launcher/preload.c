@@ -1,6 +1,7 @@
 #include "launcher/preload.h"
 
 #include "base/error.h"
+#include "launcher/native.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -56,17 +57,22 @@ static bool mode_is(const struct pc_program *program, const char *mode)
     return value && strcasecmp(value, mode) == 0;
 }
 
+static void prepare(struct pc_program *program, const char *folder)
+{
+    if (mode_is(program, "off"))
+        pc_program_assign(program, PRELOAD_VARIABLE "=off"); /* the one spelling for swap.c */
+    if (mode_is(program, "on"))
+        append(program, "LD_PRELOAD", ": ", folder, "libmpi.so.12");
+    append(program, "LD_AUDIT", ":", folder, "libparcell_swap.so");
+}
+
 void preload_order(struct pc_order *order)
 {
     char *folder = find_libraries();
     for (int i = 0; i < order->count; i++) {
         struct pc_program *program = &order->programs[i];
-        if (mode_is(program, "off"))
-            pc_program_assign(program, PRELOAD_VARIABLE "=off"); /* the one spelling for swap.c */
-        if (folder && mode_is(program, "on"))
-            append(program, "LD_PRELOAD", ": ", folder, "libmpi.so.12");
-        if (folder)
-            append(program, "LD_AUDIT", ":", folder, "libparcell_swap.so");
+        if (folder && !runs_native_program(program, folder))
+            prepare(program, folder);
         /* An MPICH that was linked into the program fails on this, rather than run alone. */
         if (order->size > 1 && !pc_program_variable(program, "PMI_PORT"))
             pc_program_assign(program, "PMI_PORT=none");

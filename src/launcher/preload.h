@@ -2,6 +2,7 @@
  *
  * mpiexec cannot tell what a script or a plug-in will load, so it never guesses. It names
  * audit/swap.c in LD_AUDIT, and the dynamic loader asks that about each library that is wanted.
+ * A program that finds Parcell by itself is left alone.
  */
 #pragma once
 

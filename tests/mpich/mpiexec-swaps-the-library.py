@@ -81,6 +81,23 @@ def test_a_script_that_loads_it_late() -> None:
         check_is_one_job(sys.executable, "-c", SCRIPT, name)
 
 
+def test_parcells_own_programs_are_left_alone() -> None:
+    Path("bin").mkdir()
+    source = """int MPI_Initialized(int *); char *getenv(char *);
+        int main(int flag) { MPI_Initialized(&flag); return puts(getenv("LD_AUDIT") ? "yes" : "no") < 0; }"""
+    rpath = f"-Wl,-rpath,/nowhere:$ORIGIN/{os.path.relpath(BUILD.resolve() / 'lib', 'bin')}"
+    compile_c(source, *SANITIZE, BUILD / "lib/libmpi_abi.so.1", rpath, "-o", "bin/audited")
+    for words in (
+        ["bin/audited"],
+        ["--swap", "on", "bin/audited"],
+        ["-wdir", "bin", "env", "A=1", "./audited"],
+        ["-x", f"PATH=/nowhere:{Path.cwd()}/bin", "audited"],
+    ):
+        assert launch(*words).stdout == "no\nno\n", words
+    other = program_for("libmpi_abi.so.1", "standard").parent
+    assert launch("-x", f"LD_LIBRARY_PATH={other}", "bin/audited").stdout == "yes\nyes\n"
+
+
 def test_a_program_without_mpi_loads_none() -> None:
     done = launch("cat", "/proc/self/maps")
     assert "libc" in done.stdout and "libmpi" not in done.stdout and not done.stderr, done

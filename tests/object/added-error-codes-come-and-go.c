@@ -28,6 +28,10 @@ static int last_used(void)
 static void standard_classes_have_texts(int first, int last)
 {
     for (int code = first; code <= last; code++) {
+#ifndef MPI_ABI_VERSION
+        if (code == 54) /* MPICH's numbers have this gap */
+            continue;
+#endif
         CHECK_EQ(class_of(code), code);
         CHECK(*text_of(code));
     }
