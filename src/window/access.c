@@ -144,9 +144,9 @@ static int accumulate(const struct pc_data *origin, const struct pc_data *result
         error = check_fit("origin", transfer.operand_bytes, "target", size_of(place));
     if (!error && result)
         error = check_fit("target", transfer.bytes, "result", pc_data_size(result));
-    if (!error && origin && transfer.bytes)
+    if (!error && origin && transfer.element)
         error = check_element("origin_datatype", origin, transfer.element);
-    if (!error && result && transfer.bytes)
+    if (!error && result && transfer.element && transfer.bytes)
         error = check_element("result_datatype", result, transfer.element);
     return error ? error : run(win, place, &transfer, request);
 }
