@@ -207,7 +207,7 @@ int pc_board_alltoall(const struct pc_call *call, const struct pc_data *send,
     do {
         int64_t length = bytes - done;
         if (length * board->size > PC_TRAY_BYTES)
-            length = PC_TRAY_BYTES / board->size / PC_CACHE_LINE * PC_CACHE_LINE;
+            length = (int64_t)PC_TRAY_BYTES / board->size / PC_CACHE_LINE * PC_CACHE_LINE;
         deal(board, send ? send : receive, done, length);
         pc_board_post(call, bytes);
         if (send && !done) {

@@ -58,14 +58,14 @@ struct pc_data pc_add_reduce_to_leader(struct pc_schedule *schedule, struct pc_d
     return sum;
 }
 
-static void add_reduce_across(struct pc_schedule *schedule, const struct pc_data *send,
-                              const struct pc_data *receive, int root)
+/* `data` is the root's receive buffer, or the other group's send buffer. */
+static void add_reduce_across(struct pc_schedule *schedule, const struct pc_data *data, int root)
 {
     if (root == PC_ROOT)
-        pc_add_receive_across(schedule, 0, *receive);
+        pc_add_receive_across(schedule, 0, *data);
     if (root < 0)
         return;
-    struct pc_data sum = pc_add_reduce_to_leader(schedule, *send);
+    struct pc_data sum = pc_add_reduce_to_leader(schedule, *data);
     if (schedule->rank == 0)
         pc_add_send_across(schedule, root, sum);
 }
@@ -80,7 +80,7 @@ int pc_reduce(const struct pc_data *send, const struct pc_data *receive, struct 
         return error;
     struct pc_schedule *schedule = pc_schedule_new(&call, op);
     if (pc_comm_is_inter(comm))
-        add_reduce_across(schedule, send, receive, root);
+        add_reduce_across(schedule, input, root);
     else
         add_reduce(schedule, *input, comm->rank == root ? receive : NULL, root);
     return pc_schedule_submit(schedule);

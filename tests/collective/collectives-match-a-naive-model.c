@@ -77,12 +77,14 @@ static struct trial {
 
 static unsigned hash(uint64_t a, uint64_t b, uint64_t c)
 {
-    return (unsigned)random_bits(&(struct random){trial.seed + (a << 48) + (b << 32) + c});
+    return (unsigned)random_bits(
+        &(struct random){trial.seed + a * 0x1000000000000U + b * 0x100000000U + c});
 }
 
 static unsigned value(int sender, int block, int word)
 {
-    return hash((uint64_t)sender, (uint64_t)block, (trial.run + 1) << 24) + 40503U * (unsigned)word;
+    return hash((uint64_t)sender, (uint64_t)block, (trial.run + 1) * 1000003) +
+           40503U * (unsigned)word;
 }
 
 static bool is_reduction(void)
