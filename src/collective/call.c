@@ -17,7 +17,7 @@ enum { CALLS_BEFORE_BOARD = 32 };
 /* What a communicator keeps between its collective calls. */
 struct series {
     struct pc_attachment attachment;
-    uint32_t next_tag[2]; /* for other calls, and for persistent ones */
+    uint32_t next_number[PC_TAG_PERSISTENT + 1]; /* for each form */
     struct pc_comm *comm;
     bool has_failed; /* the user has been told of a disagreement */
     struct pc_board *board;
@@ -41,7 +41,6 @@ static struct series *series_of(struct pc_comm *comm)
         struct series *series = pc_alloc(sizeof *series);
         series->attachment.destroy = destroy_series;
         series->comm = comm;
-        series->next_tag[true] = PC_TAG_PERSISTENT;
         series->next_board_try = CALLS_BEFORE_BOARD;
         *slot = &series->attachment;
     }
@@ -67,10 +66,12 @@ struct pc_call pc_call_begin(enum pc_call_kind kind, int root, struct pc_comm *c
     if (!form.request && kind < PC_CALL_NEIGHBOR_ALLGATHER &&
         pc_setting(PC_SETTING_COLLECTIVE_ALGORITHM) == PC_ALGORITHM_AUTO)
         call.board = board_of(series, comm);
-    call.tag = (int)(series->next_tag[form.persistent] & INT32_MAX);
-    series->next_tag[form.persistent] += PC_TAG_STEP;
-    call.stamp = kind | (form.request ? PC_STAMP_REQUEST : 0) |
-                 (uint32_t)((root == PC_ROOT ? comm->rank : root) + 1) << PC_STAMP_ROOT_SHIFT;
+    uint32_t low = form.persistent ? PC_TAG_PERSISTENT
+                   : form.request  ? PC_TAG_NONBLOCKING
+                                   : PC_TAG_BLOCKING;
+    call.tag = (int)((series->next_number[low]++ * PC_TAG_STEP + low) & INT32_MAX);
+    call.stamp = kind | (uint32_t)((root == PC_ROOT ? comm->rank : root) + 1)
+                            << PC_STAMP_ROOT_SHIFT;
     if (kind > PC_CALL_ALLREDUCE && call.board)
         pc_board_decline(&call, 0, 0, 0);
     return call;
@@ -109,9 +110,9 @@ static struct call_name name_of(uint32_t stamp, int tag)
     };
     struct call_name name;
     const char *plain = names[stamp & PC_STAMP_KIND];
-    bool persistent = tag & PC_TAG_PERSISTENT;
+    bool persistent = (tag & PC_TAG_FORM) == PC_TAG_PERSISTENT;
     int length;
-    if (stamp & PC_STAMP_REQUEST && !persistent)
+    if ((tag & PC_TAG_FORM) == PC_TAG_NONBLOCKING)
         length = snprintf(name.text, sizeof name.text, "MPI_I%c%s", tolower(*plain), plain + 1);
     else
         length =

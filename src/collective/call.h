@@ -3,6 +3,9 @@
  * The calls on a communicator are numbered, alike on all ranks. A call's messages have its number
  * as their tag, so they never meet another call's, and its kind and root as their stamp, so that a
  * rank can tell when the sender is in a different call.
+ *
+ * Each form is numbered apart. So later calls never wrap around to a persistent one's number, and
+ * ranks may order a nonblocking call differently among the blocking ones, as some programs do.
  */
 #pragma once
 
@@ -37,19 +40,21 @@ enum pc_call_kind {
 
 enum { PC_NO_ROOT = -1 };
 
-/* A stamp holds the kind, two flags, and the root plus one. */
+/* A stamp holds the kind, a flag, and the root plus one. */
 enum {
     PC_STAMP_KIND = 31,
-    PC_STAMP_REQUEST = 32, /* a nonblocking or persistent call; only for naming it */
-    PC_STAMP_SPOILED = 64, /* the sender has had an error, so its data may be wrong */
-    PC_STAMP_ROOT_SHIFT = 7
+    PC_STAMP_SPOILED = 32, /* the sender has had an error, so its data may be wrong */
+    PC_STAMP_ROOT_SHIFT = 6
 };
 
-/* A tag holds the call's number above two flags. */
+/* A tag holds the call's form in its lowest bits, then a flag, then the call's number. */
 enum {
-    PC_TAG_INNER = 1,      /* an intercommunicator's call, on its inner communicator */
-    PC_TAG_PERSISTENT = 2, /* numbered apart, so that later calls never wrap around to it */
-    PC_TAG_STEP = 4
+    PC_TAG_BLOCKING,
+    PC_TAG_NONBLOCKING,
+    PC_TAG_PERSISTENT,
+    PC_TAG_FORM = 3,
+    PC_TAG_INNER = 4, /* an intercommunicator's call, on its inner communicator */
+    PC_TAG_STEP = 8
 };
 
 struct pc_call {
@@ -74,8 +79,7 @@ struct pc_arrival {
 
 static inline bool pc_arrival_agrees(const struct pc_call *call, const struct pc_arrival *arrival)
 {
-    return !((call->stamp ^ arrival->stamp) & ~(uint32_t)PC_STAMP_REQUEST) &&
-           arrival->bytes == arrival->expected_bytes;
+    return call->stamp == arrival->stamp && arrival->bytes == arrival->expected_bytes;
 }
 
 /* Describes an arrival that does not agree, and returns the error class. */

@@ -95,17 +95,20 @@ static void only_a_board_sees_these(void)
         MPI_Allreduce(sent, got, rank ? ROOM : ROOM / 5, rank ? MPI_INT : five, MPI_SUM, comm),
         MPI_ERR_TYPE, "same count and datatype");
     MPI_Type_free(&five);
-
-    MPI_Request request;
-    if (rank == 0)
-        MPI_Barrier_init(comm, MPI_INFO_NULL, &request);
-    else
-        MPI_Ialltoallv(sent, zeros, zeros, MPI_INT, got, zeros, zeros, MPI_INT, comm, &request);
-    CHECK_ERROR(MPI_Barrier(comm), MPI_ERR_OTHER, "different numbers of collectives");
-    if (rank == 0)
-        MPI_Request_free(&request);
-    MPI_Wait(&request, MPI_STATUS_IGNORE);
     MPI_Comm_free(&comm);
+}
+
+static void one_rank_makes_a_call_more(void)
+{
+    MPI_Comm lonely;
+    MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, 0, zeros, zeros, 0, zeros, zeros, MPI_INFO_NULL,
+                                   false, &lonely);
+    for (int i = 0; i < 100; i++)
+        MPI_Barrier(lonely);
+    if (rank == 0)
+        MPI_Neighbor_alltoall(sent, 1, MPI_INT, got, 1, MPI_INT, lonely);
+    CHECK_ERROR(MPI_Barrier(lonely), MPI_ERR_OTHER, "different numbers of collectives");
+    MPI_Comm_free(&lonely);
 }
 
 static void a_request_reports_its_error(void)
@@ -137,6 +140,7 @@ int main(int argc, char **argv)
     if (world_size() == 4)
         wrong_data_is_not_passed_on_in_silence();
     only_a_board_sees_these();
+    one_rank_makes_a_call_more();
     a_request_reports_its_error();
     return MPI_Finalize();
 }

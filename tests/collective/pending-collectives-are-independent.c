@@ -65,6 +65,22 @@ static void they_advance_while_a_rank_waits_on_a_board(void)
     }
 }
 
+/* The standard forbids this, but other libraries let it pass, and so programs do it. */
+static void a_nonblocking_call_may_cross_a_blocking_one(void)
+{
+    for (int i = 0; i < 50; i++) {
+        int sum = 1;
+        MPI_Request request;
+        if (rank != 0)
+            MPI_Barrier(MPI_COMM_WORLD);
+        MPI_Iallreduce(MPI_IN_PLACE, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD, &request);
+        if (rank == 0)
+            MPI_Barrier(MPI_COMM_WORLD);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        CHECK_EQ(sum, size);
+    }
+}
+
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
@@ -72,6 +88,7 @@ int main(int argc, char **argv)
     size = world_size();
     thousands_finish_in_any_order();
     persistent_ones_start_in_any_order();
+    a_nonblocking_call_may_cross_a_blocking_one();
     they_advance_while_a_rank_waits_on_a_board();
     return MPI_Finalize();
 }
