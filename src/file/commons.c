@@ -1,6 +1,7 @@
 #include "file/commons.h"
 
 #include "base/memory.h"
+#include "file/coverage.h"
 #include "job/job.h"
 
 #include <sys/mman.h>
@@ -12,10 +13,15 @@ static int64_t own_window_size(const struct pc_commons *commons)
     return pc_min(commons->window_size, LARGEST_OWN_WINDOW);
 }
 
+static int64_t coverage_bytes(int64_t window_size)
+{
+    return window_size / PC_COVERAGE_PAGE * (int64_t)sizeof(struct pc_coverage);
+}
+
 /* A group of windows is their data and then their coverages. */
 static int64_t group_bytes(int64_t size, int windows, int coverages)
 {
-    return pc_round_up(windows * size + coverages * size / CHAR_BIT, PAGE);
+    return pc_round_up(windows * size + coverages * coverage_bytes(size), PAGE);
 }
 
 static int64_t shared_windows_start(const struct pc_commons *commons)
@@ -42,7 +48,7 @@ static struct pc_window window_of(int64_t start, int64_t size, int windows, int 
     return (struct pc_window){
         .size = size,
         .data = (uint64_t)(start + turn % windows * size),
-        .coverage = (uint64_t)(start + windows * size + turn % coverages * size / CHAR_BIT)};
+        .coverage = (uint64_t)(start + windows * size + turn % coverages * coverage_bytes(size))};
 }
 
 struct pc_window pc_commons_own_window(const struct pc_commons *commons, int64_t turn)

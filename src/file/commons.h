@@ -67,7 +67,7 @@ struct pc_commons {
     struct pc_segment *segment;
     uint64_t offset; /* in the segment; also the context of the file's transfers */
     int rank, size;
-    int64_t window_size;         /* of the shared windows; a multiple of 64 */
+    int64_t window_size;         /* of the shared windows; whole pages of coverage */
     struct pc_bell **seat_bells; /* by rank */
 };
 
@@ -89,8 +89,8 @@ static inline struct pc_desk *pc_commons_desk(const struct pc_commons *commons, 
     return &commons->header->desks[rank];
 }
 
-/* A staging window mirrors `size` bytes of the file from `base`. Its coverage has a bit per byte,
- * and is all zeros between uses. */
+/* A staging window mirrors `size` bytes of the file from `base`. Its coverage is clear
+ * between uses. */
 struct pc_window {
     int64_t base, size;
     uint64_t data, coverage;

@@ -31,7 +31,7 @@ struct pc_outcome pc_concentrator_flush(struct pc_concentrator *concentrator)
 static struct pc_outcome write_marked(const struct pc_concentrator *concentrator,
                                       const struct pc_transfer *transfer, char *data)
 {
-    const pc_coverage *coverage = pc_commons_at(concentrator->commons, transfer->coverage);
+    const struct pc_coverage *coverage = pc_commons_at(concentrator->commons, transfer->coverage);
     int64_t from = transfer->offset - transfer->base, to = from + transfer->length;
     struct pc_outcome outcome = {0};
     for (struct pc_run run; !outcome.number && (run = pc_coverage_next(coverage, from, to)).length;

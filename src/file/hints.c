@@ -1,6 +1,7 @@
 #include "file/hints.h"
 
 #include "base/settings.h"
+#include "file/coverage.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,7 +10,7 @@
 
 #define WINDOW_KEY "cb_buffer_size"
 
-enum { USUAL_WINDOW = 1 << 20, LARGEST_WINDOW = 64 << 20, WINDOW_UNIT = 64 };
+enum { USUAL_WINDOW = 1 << 20, LARGEST_WINDOW = 64 << 20 };
 
 struct key {
     char text[PC_SETTING_VARIABLE];
@@ -52,7 +53,7 @@ int pc_hints_read(struct pc_hints *hints, const struct pc_info *info)
     int64_t count = 0, concentrators = 0;
     int64_t window = pc_min(standard_hint(info, WINDOW_KEY, 10, USUAL_WINDOW), LARGEST_WINDOW);
     *hints = (struct pc_hints){
-        .window_size = pc_round_up(window, WINDOW_UNIT),
+        .window_size = pc_round_up(window, PC_COVERAGE_PAGE),
         .permissions = (mode_t)standard_hint(info, "file_perm", 8, DEFFILEMODE) & ACCESSPERMS};
     pc_path_print(hints->striping.folder, "%s", pc_hinted_folder(info));
     int error = read_setting(info, PC_SETTING_SUBFILES, &count);

@@ -60,15 +60,13 @@ static struct pc_plan make_plan(const struct pc_access *access)
 
 /* One window, and the range of the file within it that the ranks may touch. */
 struct round {
-    int64_t turn;
     struct pc_window window;
     int64_t from, to;
 };
 
 static struct round round_at(const struct pc_party *party, int64_t turn, int64_t from)
 {
-    struct round round = {turn, pc_commons_shared_window(&party->access->file->commons, turn), from,
-                          0};
+    struct round round = {pc_commons_shared_window(&party->access->file->commons, turn), from, 0};
     round.window.base = from - from % round.window.size;
     round.to = pc_min(round.window.base + round.window.size, party->plan.end);
     return round;
@@ -100,22 +98,28 @@ static void clear_marks(const struct pc_commons *commons, const struct round *ro
                           round->from - round->window.base, round->to - round->window.base);
 }
 
-/* `own` is this rank's part in the gathering, which may be empty. */
+/* `own` is this rank's part in the gathering, which may be empty. Between two steps one window is
+ * emptied and the next filled. Half the ranks do that in the other order, so that they copy while
+ * the rest hold the file system's lock on the file. */
 static void gather_writes(struct pc_party *party, struct pc_access *own, int error)
 {
     const struct pc_commons *commons = &own->file->commons;
-    struct round round = {0};
+    bool fills_first = commons->rank % 2;
+    struct round full = {0};
     for (int64_t turn = 0, next = party->plan.start; next != INT64_MAX; turn++) {
-        struct round before = round;
-        round = round_at(party, turn, next);
-        int64_t bytes = pc_access_portion(own, own->done, &round.window, INT64_MAX).bytes;
-        pc_access_copy(own, &round.window, bytes);
+        struct round filling = round_at(party, turn, next);
+        if (!fills_first && !error)
+            error = concentrate(party, &full);
+        pc_access_copy(own, &filling.window,
+                       pc_access_portion(own, own->done, &filling.window, INT64_MAX).bytes);
+        if (fills_first && !error)
+            error = concentrate(party, &full);
         next = pc_party_step(party, pc_access_next_offset(own, own->done), error);
-        clear_marks(commons, &before);
-        error = concentrate(party, &round);
+        clear_marks(commons, &full);
+        full = filling;
     }
-    pc_party_step(party, INT64_MAX, error);
-    clear_marks(commons, &round);
+    pc_party_step(party, INT64_MAX, error ? error : concentrate(party, &full));
+    clear_marks(commons, &full);
 }
 
 static void gather_reads(struct pc_party *party, struct pc_access *own, int error)

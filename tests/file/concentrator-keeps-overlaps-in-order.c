@@ -17,7 +17,7 @@ static struct {
     _Alignas(
         PC_CACHE_LINE) char header[sizeof(struct pc_commons_header) + 2 * sizeof(struct pc_desk)];
     unsigned char data[PC_DESK_TRANSFERS][SIZE];
-    pc_coverage everything[SIZE / 64];
+    struct pc_coverage everything[SIZE / PC_COVERAGE_PAGE];
 } shared;
 
 static unsigned char model[SIZE], expected[PC_DESK_TRANSFERS][SIZE];
