@@ -265,6 +265,30 @@ static bool print_miss_of(FILE *out, int rank, const struct pc_statement *statem
     return false;
 }
 
+static bool awaits_unbuffered_send(const struct pc_statement *statement)
+{
+    for (int i = 0; statement && i < statement->counts[PC_STATED_SEND]; i++) {
+        const struct pc_stated_message *message = &statement->messages[PC_STATED_SEND][i];
+        if (message->awaited && message->unbuffered)
+            return true;
+    }
+    return false;
+}
+
+static void print_unbuffered(const struct report *report)
+{
+    bool any = false;
+    for (int rank = 0; rank < report->size; rank++)
+        any |= report->set[rank] = awaits_unbuffered_send(report->ranks[rank].statement);
+    if (!any)
+        return;
+    fputs("\n  check: without --check, the send of ", report->out);
+    print_set(report->out, report->set, report->size);
+    fputs(" would have been buffered. MPI does not promise that:"
+          "\n      a standard send may wait for its receive, and every message must be received.",
+          report->out);
+}
+
 void pc_report_waits(FILE *out, const struct pc_witness *ranks, int size, pc_locator *locate)
 {
     struct report report = {out, ranks, size, locate, pc_alloc_array((size_t)size, sizeof(bool))};
@@ -272,5 +296,6 @@ void pc_report_waits(FILE *out, const struct pc_witness *ranks, int size, pc_loc
     print_cycle(&report);
     for (int rank = 0, misses = 0; rank < size && misses < MOST_MISSES; rank++)
         misses += print_miss_of(out, rank, ranks[rank].statement);
+    print_unbuffered(&report);
     free(report.set);
 }

@@ -1,5 +1,7 @@
 #include "job/site.h"
 
+#include "base/map.h"
+
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <link.h>
@@ -30,10 +32,18 @@ void pc_site_of(struct pc_site *site, void *caller)
         site->module[0] = '\0';
 }
 
+/* The checker asks in every call, and dladdr searches a whole symbol table. */
 static bool is_in_binding(void *address)
 {
-    struct link_map *module = module_of(address);
-    return module && strstr(module->l_name, "/libmpi");
+    static struct pc_map known;
+    static bool answers[] = {false, true};
+    bool *answer = pc_map_get(&known, (uintptr_t)address);
+    if (!answer) {
+        struct link_map *module = module_of(address);
+        answer = &answers[module && strstr(module->l_name, "/libmpi")];
+        pc_map_put(&known, (uintptr_t)address, answer);
+    }
+    return *answer;
 }
 
 void *pc_caller_past_bindings(void *caller)

@@ -34,6 +34,7 @@ struct pc_stated_message {
     int32_t peer_in_comm; /* as the program knows it */
     uint32_t context;     /* the stating rank's */
     bool awaited;         /* a call is waiting for this very one */
+    bool unbuffered;      /* a send that waits only because the program is being checked */
     char comm[PC_STATED_NAME];
 };
 

@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "job/report.h"
+#include "job/source_lines.h"
 #include "launcher/launch.h"
-#include "launcher/source_lines.h"
 #include "launcher/verdict.h"
 
 #include <unistd.h>
@@ -68,7 +68,7 @@ static void write_report(FILE *out, const struct launch *launch, const struct jo
     }
     if (launch->serial)
         fprintf(out, "\n  in spawned job %d:", launch->serial);
-    pc_report_waits(out, witnesses, launch->size, source_line_of);
+    pc_report_waits(out, witnesses, launch->size, pc_source_line);
     for (int number = 0; number < launch->size; number++)
         free((void *)witnesses[number].statement);
     free(witnesses);

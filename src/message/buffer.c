@@ -133,16 +133,22 @@ static int send_through(struct buffer *buffer, const struct pc_route *route,
     return 0;
 }
 
-int pc_bsend(const struct pc_data *data, int dest, int tag, struct pc_comm *comm)
+int pc_route_bsend(const struct pc_route *route, const struct pc_data *data)
 {
-    if (dest == PC_PROC_NULL)
+    const struct pc_comm *comm = route->comm;
+    if (route->rank == PC_PROC_NULL)
         return 0;
     int error =
         has_room(buffer_for(comm), pc_data_size(data)) ? 0 : make_room(comm, pc_data_size(data));
-    struct pc_route route = pc_user_route(comm, dest, tag);
-    if (error || pc_send_short(&route, data))
+    if (error || pc_send_short(route, data))
         return error;
-    return send_through(buffer_for(comm), &route, data);
+    return send_through(buffer_for(comm), route, data);
+}
+
+int pc_bsend(const struct pc_data *data, int dest, int tag, struct pc_comm *comm)
+{
+    struct pc_route route = pc_user_route(comm, dest, tag);
+    return pc_route_bsend(&route, data);
 }
 
 int pc_ibsend(const struct pc_data *data, int dest, int tag, struct pc_comm *comm,
@@ -159,7 +165,7 @@ int pc_ibsend(const struct pc_data *data, int dest, int tag, struct pc_comm *com
 static int start_persistent(struct pc_request *request)
 {
     struct pc_send *send = (struct pc_send *)request;
-    int error = pc_bsend(&send->data, send->route.rank, send->route.tag, send->route.comm);
+    int error = pc_route_bsend(&send->route, &send->data);
     if (!error)
         pc_request_complete(request);
     return error;

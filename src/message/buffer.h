@@ -7,6 +7,7 @@
 /* MPI_BUFFER_AUTOMATIC: the library allocates as much as the messages need. */
 #define PC_AUTOMATIC ((void *)2)
 
+int pc_route_bsend(const struct pc_route *route, const struct pc_data *data);
 int pc_bsend(const struct pc_data *data, int dest, int tag, struct pc_comm *comm);
 int pc_ibsend(const struct pc_data *data, int dest, int tag, struct pc_comm *comm,
               struct pc_request **request);

@@ -50,21 +50,39 @@ static void destroy(struct pc_request *request)
 /* Cancelling one half would leave the other done, so neither is. */
 static const struct pc_request_class class = {.cancel = pc_request_keep_going, .destroy = destroy};
 
+struct pc_request *pc_exchange_join(struct pc_request *sending, struct pc_request *receiving,
+                                    void *copy)
+{
+    struct exchange *exchange = pc_alloc(sizeof *exchange);
+    pc_request_init(&exchange->request, &class, receiving->subject);
+    pc_request_activate(&exchange->request);
+    exchange->unfinished = 2;
+    exchange->receive = receiving;
+    exchange->copy = copy;
+    pc_request_then(sending, on_half_complete, exchange);
+    pc_request_then(receiving, on_half_complete, exchange);
+    pc_release(sending);
+    return &exchange->request;
+}
+
 int pc_isendrecv(const struct pc_data *send, int dest, int send_tag, const struct pc_data *receive,
                  int source, int receive_tag, struct pc_comm *comm, struct pc_request **request)
 {
     struct pc_route to = pc_user_route(comm, dest, send_tag);
     struct pc_route from = pc_user_route(comm, source, receive_tag);
-    struct exchange *exchange = pc_alloc(sizeof *exchange);
-    pc_request_init(&exchange->request, &class, &comm->entity);
-    pc_request_activate(&exchange->request);
-    exchange->unfinished = 2;
     struct pc_request *sending = pc_route_send(&to, send);
-    exchange->receive = pc_route_receive(&from, receive);
-    pc_request_then(sending, on_half_complete, exchange);
-    pc_request_then(exchange->receive, on_half_complete, exchange);
-    pc_release(sending);
-    *request = &exchange->request;
+    *request = pc_exchange_join(sending, pc_route_receive(&from, receive), NULL);
+    return 0;
+}
+
+int pc_exchange_copy(const struct pc_data *data, struct pc_data *copy)
+{
+    int64_t size = pc_data_size(data);
+    *copy = pc_bytes(malloc((size_t)pc_max(size, 1)), size);
+    if (!copy->base)
+        return pc_fail(PC_ERR_NO_MEM, "cannot allocate %lld bytes for a copy of the message.",
+                       (long long)size);
+    pc_data_pack(data, 0, copy->base, size);
     return 0;
 }
 
@@ -77,12 +95,10 @@ int pc_isendrecv_replace(const struct pc_data *data, int dest, int send_tag, int
     if (dest == PC_PROC_NULL || source == PC_PROC_NULL)
         return pc_isendrecv(data, dest, send_tag, data, source, receive_tag, comm, request);
 
-    int64_t size = pc_data_size(data);
-    struct pc_data copy = pc_bytes(malloc((size_t)pc_max(size, 1)), size);
-    if (!copy.base)
-        return pc_fail(PC_ERR_NO_MEM, "cannot allocate %lld bytes for a copy of the message.",
-                       (long long)size);
-    pc_data_pack(data, 0, copy.base, size);
+    struct pc_data copy;
+    int error = pc_exchange_copy(data, &copy);
+    if (error)
+        return error;
     pc_isendrecv(&copy, dest, send_tag, data, source, receive_tag, comm, request);
     ((struct exchange *)*request)->copy = copy.base;
     return 0;

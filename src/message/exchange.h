@@ -15,3 +15,10 @@ int pc_isendrecv_replace(const struct pc_data *data, int dest, int send_tag, int
 
 /* The exchange that a request is one half of, or else the request itself. */
 const struct pc_request *pc_exchange_of(const struct pc_request *request);
+
+/* One request for a send and a receive that have started. It takes over both, and frees `copy`. */
+struct pc_request *pc_exchange_join(struct pc_request *sending, struct pc_request *receiving,
+                                    void *copy);
+
+/* Packs what is about to be replaced into new memory. */
+int pc_exchange_copy(const struct pc_data *data, struct pc_data *copy);

@@ -12,7 +12,7 @@
 
 /* What a sender tells the receiver that it matches. */
 struct greeting {
-    int64_t size, id;
+    int64_t size, id, partitions;
 };
 
 struct partition {
@@ -31,7 +31,7 @@ struct partitioned {
     int count;
     int64_t partition_bytes;
     struct partition *partitions;
-    int64_t owed; /* in this round: the sender's partitions, the receiver's bytes */
+    int64_t owed; /* in this round: partitions, or for the receiver bytes if there are any */
 
     struct greeting greeting;
     bool greeted;
@@ -57,7 +57,7 @@ static void send_partition(struct partitioned *send, int index)
         .data = &send->data,
         .offset = index * send->partition_bytes,
         .end = (index + 1) * send->partition_bytes,
-        .fragment_bytes = pc_fragment_bytes(send->partition_bytes),
+        .fragment_bytes = send->partition_bytes ? pc_fragment_bytes(send->partition_bytes) : 0,
         .sent = on_partition_sent,
     };
     if (send->process == PC_PROC_NULL)
@@ -113,6 +113,8 @@ static void ask_for_partitions(struct partitioned *receive)
                             (long long)receive->owed, (long long)size);
         pc_request_fail(&receive->request, PC_ERR_TRUNCATE);
     }
+    if (!receive->owed)
+        receive->owed = receive->greeting.partitions;
     struct pc_label ids = {
         {[PC_WORD_SEND] = (uint32_t)receive->greeting.id, [PC_WORD_RECEIVE] = receive->id}};
     if (receive->process != PC_PROC_NULL)
@@ -152,7 +154,7 @@ static void on_partition(const struct pc_packet *packet)
         next = pc_min(end, (index + 1) * receive->partition_bytes);
         receive->partitions[index].arrived += next - at;
     }
-    receive->owed -= length;
+    receive->owed -= pc_max(length, 1);
     if (receive->owed == 0)
         pc_request_complete(&receive->request);
 }
@@ -210,7 +212,7 @@ static int init(const struct pc_request_class *class, const struct pc_data *part
     struct pc_data greeting = pc_bytes(&either->greeting, sizeof either->greeting);
     route.channel = PC_CHANNEL_PARTITIONED;
     if (class == &send_class)
-        either->greeting = (struct greeting){pc_data_size(&whole), either->id};
+        either->greeting = (struct greeting){pc_data_size(&whole), either->id, partitions};
     struct pc_request *meeting =
         (class == &send_class ? pc_route_send : pc_route_receive)(&route, &greeting);
     pc_request_then(meeting, on_greeting, pc_hold(either));
@@ -284,7 +286,8 @@ int pc_pready_list(int length, const int *partitions, struct pc_request *request
 static bool has_arrived(const struct partitioned *receive, int partition)
 {
     return receive->request.state != PC_REQUEST_ACTIVE ||
-           receive->partitions[partition].arrived == receive->partition_bytes;
+           (receive->partition_bytes &&
+            receive->partitions[partition].arrived == receive->partition_bytes);
 }
 
 int pc_parrived(struct pc_request *request, int partition, bool *flag)

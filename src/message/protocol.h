@@ -4,6 +4,7 @@
  * which is matched in its place. Both have the envelope as their label.
  *
  *   eager         OFFER, and PUSHED fragments at once
+ *   confirmed     the same, and the receiver answers READ once it has matched the OFFER
  *   synchronous   OFFER with the bytes inside, if they are few; the receiver answers READ
  *   pipeline      OFFER; the receiver answers PULL; PULLED fragments follow
  *   single copy   OFFER; the receiver answers SHARE; both ends claim pieces and have the kernel
@@ -22,7 +23,7 @@
 enum { PC_WORD_CONTEXT, PC_WORD_SOURCE, PC_WORD_TAG, PC_WORD_STAMP };
 enum { PC_WORD_SEND, PC_WORD_RECEIVE };
 
-enum pc_offer_kind { PC_OFFER_EAGER, PC_OFFER_ENCLOSED, PC_OFFER_LONG };
+enum pc_offer_kind { PC_OFFER_EAGER, PC_OFFER_CONFIRMED, PC_OFFER_ENCLOSED, PC_OFFER_LONG };
 
 struct pc_offer {
     int64_t size;

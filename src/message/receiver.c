@@ -129,7 +129,9 @@ void pc_receive_deliver(struct pc_receive *receive, const struct pc_heading *hea
     const struct pc_offer *offer = &heading->offer;
     pc_receive_match(receive, heading->envelope, heading->stamp, offer->size);
     pc_stream_write(&receive->data, 0, bytes, present);
-    if (offer->kind == PC_OFFER_EAGER && present < offer->size) {
+    if (present < offer->size && offer->kind != PC_OFFER_LONG) {
+        if (offer->kind == PC_OFFER_CONFIRMED)
+            answer(heading, 0, PC_PACKET_READ, (struct pc_range){.bytes = offer->size});
         await_parts(receive, offer->size - present, 0);
         pc_peer(heading->process)->filling_receive = receive;
         return;

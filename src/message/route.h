@@ -13,6 +13,9 @@ struct pc_route {
     uint32_t stamp; /* travels with a send into the receiver's status; plays no part in matching */
 };
 
+/* In the stamp of a user's message: the send waits for its receive only because of the checker. */
+enum { PC_STAMP_UNBUFFERED = 1 };
+
 static inline struct pc_route pc_user_route(struct pc_comm *comm, int rank, int tag)
 {
     return (struct pc_route){.comm = comm, .rank = rank, .tag = tag, .channel = PC_CHANNEL_USER};

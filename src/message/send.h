@@ -11,6 +11,11 @@ int pc_isend(const struct pc_data *data, int dest, int tag, struct pc_comm *comm
 int pc_issend(const struct pc_data *data, int dest, int tag, struct pc_comm *comm,
               struct pc_request **request);
 
+/* The checker alone tells a ready send from a standard one. */
+#define pc_rsend pc_send
+#define pc_irsend pc_isend
+#define pc_rsend_init pc_send_init
+
 int pc_send_init(const struct pc_data *data, int dest, int tag, struct pc_comm *comm,
                  struct pc_request **request);
 int pc_ssend_init(const struct pc_data *data, int dest, int tag, struct pc_comm *comm,

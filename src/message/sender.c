@@ -72,7 +72,7 @@ static void on_short_sent(struct pc_outgoing *head)
 
 static void on_body_sent(struct pc_outgoing *body)
 {
-    finish(PC_CONTAINER(body, struct pc_send, body));
+    account(PC_CONTAINER(body, struct pc_send, body), body->end);
 }
 
 static void post_short(struct pc_send *send)
@@ -99,28 +99,49 @@ static void post_offer(struct pc_send *send, enum pc_offer_kind kind, int64_t en
     pc_backlog_add(send->peer, &send->head);
 }
 
-static void post_eagerly(struct pc_send *send)
+static void post_eagerly(struct pc_send *send, enum pc_offer_kind kind)
 {
-    post_offer(send, PC_OFFER_EAGER, 0);
+    post_offer(send, kind, 0);
     send->body = (struct pc_outgoing){.kind = PC_PACKET_PUSHED,
                                       .data = &send->data,
-                                      .end = send->owed,
-                                      .fragment_bytes = pc_fragment_bytes(send->owed),
+                                      .end = send->offer.size,
+                                      .fragment_bytes = pc_fragment_bytes(send->offer.size),
                                       .sent = on_body_sent};
     pc_backlog_add(send->peer, &send->body);
 }
 
-static void offer_and_await_answer(struct pc_send *send)
+static void await_answer(struct pc_send *send)
 {
     send->offer.send = pc_handle_add(&offered, send);
     if (!send->offer.send)
         pc_die("%u long or synchronous sends are waiting, and there can be no more.",
                offered.slots);
     offered_count++;
+}
+
+static void post_enclosed(struct pc_send *send)
+{
+    pc_stream_read(&send->data, 0, send->enclosed, send->owed);
+    post_offer(send, PC_OFFER_ENCLOSED, send->owed);
+}
+
+static void post_for_confirmation(struct pc_send *send)
+{
+    await_answer(send);
+    if (send->owed <= PC_ENCLOSED_MOST) {
+        post_enclosed(send);
+        return;
+    }
+    send->owed *= 2; /* each byte counts once when it is sent, and once in the answer */
+    post_eagerly(send, PC_OFFER_CONFIRMED);
+}
+
+static void offer_and_await_answer(struct pc_send *send)
+{
+    await_answer(send);
     send->offer.claim = pc_claim_open();
     if (send->owed <= PC_ENCLOSED_MOST) {
-        pc_stream_read(&send->data, 0, send->enclosed, send->owed);
-        post_offer(send, PC_OFFER_ENCLOSED, send->owed);
+        post_enclosed(send);
         return;
     }
     if (send->mode != PC_SEND_BUFFERED && send->offer.claim.ticket && pc_data_is_run(&send->data))
@@ -147,8 +168,10 @@ void pc_send_begin(struct pc_send *send)
     pc_list_init(&send->body.node);
     if (send->mode == PC_SEND_SYNCHRONOUS || send->owed > eager_limit(send->mode))
         offer_and_await_answer(send);
+    else if (send->mode == PC_SEND_CONFIRMED)
+        post_for_confirmation(send);
     else if (send->owed > PC_PACKET_MOST)
-        post_eagerly(send);
+        post_eagerly(send, PC_OFFER_EAGER);
     else
         post_short(send);
 }

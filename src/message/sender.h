@@ -5,8 +5,9 @@
 #include "message/protocol.h"
 #include "message/stream.h"
 
-/* A ready send is a standard one here. */
-enum pc_send_mode { PC_SEND_STANDARD, PC_SEND_SYNCHRONOUS, PC_SEND_BUFFERED };
+/* A ready send is a standard one here. A confirmed one is a synchronous one that nobody will
+ * cancel, so its bytes may leave before the match. */
+enum pc_send_mode { PC_SEND_STANDARD, PC_SEND_SYNCHRONOUS, PC_SEND_CONFIRMED, PC_SEND_BUFFERED };
 
 struct pc_send {
     struct pc_request request;

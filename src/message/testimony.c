@@ -66,7 +66,8 @@ static void state_message(struct pc_statement *statement, enum pc_stated_kind ki
                                    .tag = route->tag < 0 ? PC_STATED_ANY : route->tag,
                                    .peer_in_comm = route->rank,
                                    .context = route->comm->context,
-                                   .awaited = awaited};
+                                   .awaited = awaited,
+                                   .unbuffered = route->stamp & PC_STAMP_UNBUFFERED};
     name_entity(message->comm, &route->comm->entity);
 }
 

@@ -19,6 +19,7 @@ enum pc_packet_kind {
     PC_PACKET_COMM,
     PC_PACKET_WINDOW,
     PC_PACKET_FILE,
+    PC_PACKET_DECLARATION,
     PC_PACKET_KINDS
 };
 

@@ -16,7 +16,14 @@ struct pc_member {
     int64_t before[PC_MEASURES];
 };
 
+/* Stands for a sequence of elements: see fingerprint.h. `power` is never 0. */
+struct pc_fingerprint {
+    uint64_t hash, power;
+    bool has_packed, has_bytes; /* MPI_PACKED, or MPI_BYTE, is among them */
+};
+
 struct pc_signature {
+    struct pc_fingerprint fingerprint; /* all zeros until it is first needed */
     int64_t count;
     struct pc_member members[];
 };

@@ -49,10 +49,11 @@ struct pc_type {
     bool resized;    /* the bounds were set, here or in a member, and do not follow the data */
     bool permanent;  /* predefined, with a name or without: users cannot free it */
     uint8_t alignment;
-    uint8_t class, scalar; /* enum pc_type_class, enum pc_scalar */
-    uint16_t depth;        /* of nested constructors */
-    uint32_t lent;         /* how many of `users` are calls to a user's function */
-    int64_t last;          /* the displacement of the last element */
+    uint8_t class, scalar;     /* enum pc_type_class, enum pc_scalar */
+    uint16_t depth;            /* of nested constructors */
+    uint32_t lent;             /* how many of `users` are calls to a user's function */
+    int64_t last;              /* the displacement of the last element */
+    int64_t items_known_apart; /* the checker has found that so many do not overlap */
     int64_t elements, external_size;
     struct pc_piece item, items;    /* the layout of one item, and of any number */
     struct pc_type *unit;           /* the signature is this type's, repeated; NULL if size is 0 */

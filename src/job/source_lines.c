@@ -1,4 +1,4 @@
-#include "launcher/source_lines.h"
+#include "job/source_lines.h"
 
 #include "base/memory.h"
 
@@ -19,8 +19,17 @@ static struct known {
     char *line;
 } * known[MOST_SITES];
 
+static const char *named_tool;
+
+void pc_source_lines_from(const char *tool)
+{
+    named_tool = tool;
+}
+
 static bool find_tool(char path[PATH_MAX])
 {
+    if (named_tool)
+        return snprintf(path, PATH_MAX, "%s", named_tool) < PATH_MAX;
     ssize_t length = readlink("/proc/self/exe", path, PATH_MAX - sizeof "parcell");
     char *slash = length > 0 ? memrchr(path, '/', (size_t)length) : NULL;
     return slash && memcpy(slash + 1, "parcell", sizeof "parcell");
@@ -38,7 +47,7 @@ static pid_t start_tool(const struct pc_site *site, int output)
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
     bool started =
-        find_tool(tool) && posix_spawn(&child, tool, &actions, NULL, words, environ) == 0;
+        find_tool(tool) && posix_spawnp(&child, tool, &actions, NULL, words, environ) == 0;
     posix_spawn_file_actions_destroy(&actions);
     return started ? child : 0;
 }
@@ -61,7 +70,7 @@ static char *look_up(const struct pc_site *site)
     return *text ? pc_clone_string(slash ? slash + 1 : text) : NULL;
 }
 
-const char *source_line_of(const struct pc_site *site)
+const char *pc_source_line(const struct pc_site *site)
 {
     for (int i = 0; i < MOST_SITES; i++) {
         if (!known[i])
