@@ -31,11 +31,12 @@ static void exchange(int received, int unit, MPI_Datatype type, size_t stride)
         fill_pattern(out, total, (unsigned)round);
         MPI_Startall(2, requests);
         mark_ready(requests[0], round);
-        while (received > 1 && (MPI_Parrived(requests[1], received - 1, &arrived), !arrived))
+        while (total && received > 1 &&
+               (MPI_Parrived(requests[1], received - 1, &arrived), !arrived))
             continue;
         CHECK(!arrived || !total || in[(total - 1) * stride] == out[total - 1]);
         MPI_Parrived(requests[1], 0, &arrived);
-        CHECK(!arrived || !total);
+        CHECK(!arrived);
         MPI_Barrier(WORLD);
         MPI_Pready(0, requests[0]);
         CHECK_EQ(MPI_Waitall(2, requests, statuses), MPI_SUCCESS);
