@@ -2,7 +2,14 @@
 
 from __future__ import annotations
 
+from kinds import KINDS
 from table import Chapter, Function, Parameter
+
+# What tells the profile the size of a buffer, by the type of its converted form.
+MEASURES = {"struct pc_data": "abi_measure_data", "struct operand": "abi_measure_operand"}
+
+# Calls with these are point-to-point, and the core counts the bytes that really move.
+ENVELOPES = [KINDS["in", "dest"], KINDS["in", "source"], KINDS["inout", "matched"]]
 
 
 def declare(ctype: str, name: str) -> str:
@@ -44,7 +51,31 @@ def fill(template: str, function: Function, parameter: Parameter) -> str:
     )
 
 
-def checked_body(function: Function) -> list[str]:
+def measuring(function: Function) -> list[str]:
+    if "_init" in function.name or any(p.kind in ENVELOPES for p in function.parameters):
+        return []
+    calls = [
+        f"{measure}(&{p.name}_);"
+        for p in function.parameters
+        for ctype, measure in MEASURES.items()
+        if p.kind.local.startswith(ctype + " {local}")
+    ]
+    return [f"if (pc_unlikely(pc_lane.observed)) {{ {' '.join(calls)} }}"] if calls else []
+
+
+def twin_prototype(function: Function) -> str:
+    """A hot function's twin does the same for a job that is profiled or checked."""
+    return prototype(function, f"observed_{function.symbol}")[:-1] + ", void *caller)"
+
+
+def entering(function: Function, is_fast: bool) -> list[str]:
+    if not is_fast:
+        return [f'enter("{function.symbol}");']
+    arguments = ", ".join(p.name for p in function.parameters if p.kind.ctype)
+    return ["if (!enter_hot())", f"    return observed_{function.symbol}({arguments}, CALLER);"]
+
+
+def checked_body(function: Function, is_twin: bool = False) -> list[str]:
     absorbed = {name for p in function.parameters if p.kind.absorbs for name in p.others}
     used = [p for p in function.parameters if p.name not in absorbed]
     subject = subject_of(function)
@@ -54,26 +85,33 @@ def checked_body(function: Function) -> list[str]:
         templates = [(getattr(p.kind, part), p) for p in parameters]
         return [fill(template, function, p) for template, p in templates if template]
 
+    is_fast = "hot" in function.flags and not is_twin
     is_anytime = function.flags & {"anytime", "tool"}
     checks = [] if is_anytime else ["in_running()"]
     checks += each("check", in_order)
     refused = " ||\n        ".join(f"(error = {check})" for check in checks)
+    name = f'"{function.symbol}"'
+    caller = "caller" if is_twin else "CALLER"
     handler = f"(struct pc_entity *){subject.name}_" if subject else "NULL"
+    core = function.core
+    if "checked" in function.flags and not is_fast:
+        core = f"(pc_checking ? pc_checked_{core.removeprefix('pc_')} : {core})"
     return [
         *each("local", used),
         "int error;",
-        "pc_lock();",
+        *entering(function, is_fast),
         *([f"if (pc_unlikely({refused}))", "    goto done;"] if checks else []),
-        *([] if is_anytime else [f'NOTE_CALL("{function.symbol}", {handler});']),
-        f"error = {function.core}({', '.join(each('passes', used))});",
+        *([] if is_anytime else [f"note_call({name}, {caller}, {handler});"]),
+        *([] if is_fast else measuring(function)),
+        f"error = {core}({', '.join(each('passes', used))});",
         *each("after", used),
         *(["if (pc_unlikely(error))", "    goto done;"] if each("store", used) else []),
         *each("store", used),
         *(["done:"] if checks or each("store", used) else []),
         *each("cleanup", used),
-        "return leave_tool(error);"
+        f"return leave_tool(error, {name});"
         if "tool" in function.flags
-        else f'return leave(error, {handler}, "{function.symbol}");',
+        else f"return {'leave_hot' if is_fast else 'leave'}(error, {handler}, {name});",
     ]
 
 
@@ -109,9 +147,18 @@ def entry_point(function: Function) -> str:
     )
 
 
+def twin(function: Function) -> str:
+    body = [f"    {line}" for line in checked_body(function, is_twin=True)]
+    return "\n".join([twin_prototype(function), "{", *body, "}"])
+
+
 def entry_points(chapters: list[Chapter], hot: bool) -> str:
     """The hot ones or the others, as one file: the headers take longer to compile than they do."""
     headers = dict.fromkeys(["abi/entry.h", *(h for each in chapters for h in each.includes)])
     includes = "".join(f'#include "{name}"\n' for name in headers)
-    functions = [f for each in chapters for f in each.functions if ("hot" in f.flags) == hot]
-    return "\n\n".join([includes, *map(entry_point, functions)]) + "\n"
+    functions = [f for each in chapters for f in each.functions]
+    twinned = [f for f in functions if "hot" in f.flags]
+    parts = [includes, "\n".join(f"ABI_ENTRY {twin_prototype(f)};" for f in twinned)]
+    parts += [entry_point(f) for f in functions if ("hot" in f.flags) == hot]
+    parts += [] if hot else map(twin, twinned)
+    return "\n\n".join(parts) + "\n"

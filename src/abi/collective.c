@@ -197,3 +197,15 @@ int in_apart_closely(const struct role *role, const struct operand *send,
                            neighbors || !role->in_place ? "" : ", or MPI_IN_PLACE");
     return 0;
 }
+
+void abi_measure_operand(const struct operand *operand)
+{
+    int64_t bytes = 0;
+    if (operand->used && !operand->listed)
+        bytes = pc_data_size(&operand->data) * operand->copies;
+    for (int i = 0; operand->used && operand->listed && i < operand->copies; i++) {
+        struct pc_data block = pc_block(&operand->blocks, i);
+        bytes += block.count ? pc_data_size(&block) : 0;
+    }
+    pc_profile_buffer(bytes);
+}

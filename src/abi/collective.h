@@ -70,6 +70,9 @@ struct operand {
     struct pc_type **types; /* to be freed */
 };
 
+/* Tells the profile of it. */
+PC_COLD void abi_measure_operand(const struct operand *operand);
+
 PC_COLD int in_many_copies(const struct data_names *names, const struct operand *operand);
 
 static inline int in_copies(const struct data_names *names, const void *buffer, int64_t count,

@@ -7,6 +7,7 @@ __attribute__((visibility("default"))) const char parcell_version[] = PARCELL_VE
 
 int abi_raise(int error, struct pc_entity *subject, const char *call)
 {
+    pc_profile_leave(call); /* now, because the handler may never return */
     int code = abi_code_out(pc_raise(subject, error, call));
     pc_unlock();
     return code;
@@ -14,7 +15,7 @@ int abi_raise(int error, struct pc_entity *subject, const char *call)
 
 int abi_refuse(enum pc_kind kind, intptr_t subject, const char *call)
 {
-    pc_lock();
+    enter(call);
     int error = pc_fail(PC_ERR_UNSUPPORTED_OPERATION, "Parcell does not support this function.");
     return leave(error, find_object(kind, subject), call);
 }
@@ -75,4 +76,10 @@ int in_unusual_data(const char *buffer_name, const char *count_name, const struc
         return pc_fail(PC_ERR_BUFFER, "%s is NULL, and %s is %lld.", buffer_name, count_name,
                        (long long)data->count);
     return 0;
+}
+
+void abi_measure_data(const struct pc_data *data)
+{
+    if (data->type)
+        pc_profile_buffer(pc_data_size(data));
 }

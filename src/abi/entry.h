@@ -12,6 +12,7 @@
 #include "base/numbers.h"
 #include "object/errhandler.h"
 #include "parcell/translations.h"
+#include "profile/profile.h"
 #include "runtime/runtime.h"
 #include "type/data.h"
 
@@ -30,11 +31,46 @@ static inline void note_call(const char *name, void *caller, const struct pc_ent
     pc_lane.call = (struct pc_user_call){name, caller, subject ? subject->object.handle : 0};
 }
 
-#define NOTE_CALL(name, subject) note_call(name, __builtin_return_address(0), subject)
+#define CALLER __builtin_return_address(0)
+
+static inline void enter(const char *call)
+{
+    if (pc_unlikely(pc_lane_mode() & PC_LANE_OBSERVED))
+        pc_profile_enter(call);
+    pc_lock();
+}
+
+/* A hot entry point leaves the profile and the checks to a cold twin. Returns false, without the
+ * lane, if it is the twin's turn. With no threads and no observer, this is one test. */
+static inline bool enter_hot(void)
+{
+    unsigned mode = pc_lane_mode();
+    if (!mode)
+        return true;
+    if (pc_unlikely(mode & PC_LANE_OBSERVED))
+        return false;
+    pc_lock();
+    return true;
+}
+
+static inline void depart(const char *call)
+{
+    pc_unlock();
+    if (pc_unlikely(pc_lane_mode() & PC_LANE_OBSERVED))
+        pc_profile_leave(call);
+}
 
 PC_COLD int abi_raise(int error, struct pc_entity *subject, const char *call);
 
 static inline int leave(int error, struct pc_entity *subject, const char *call)
+{
+    if (pc_unlikely(error))
+        return abi_raise(error, subject, call);
+    depart(call);
+    return MPI_SUCCESS;
+}
+
+static inline int leave_hot(int error, struct pc_entity *subject, const char *call)
 {
     if (pc_unlikely(error))
         return abi_raise(error, subject, call);
@@ -43,9 +79,9 @@ static inline int leave(int error, struct pc_entity *subject, const char *call)
 }
 
 /* The tools interface has no error handlers. */
-static inline int leave_tool(int error)
+static inline int leave_tool(int error, const char *call)
 {
-    pc_unlock();
+    depart(call);
     return abi_error_out(error);
 }
 
@@ -162,6 +198,9 @@ static inline int in_data(const struct data_names *names, const void *buffer, in
         return in_unusual_data(names->buffer, names->count, data);
     return 0;
 }
+
+/* Tells the profile of a buffer that has passed its check, or is all zeros. */
+PC_COLD void abi_measure_data(const struct pc_data *data);
 
 /* A number that is special only to the core trades places with one that is special only to the
  * user, so that it stays an invalid rank. */

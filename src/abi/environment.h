@@ -7,7 +7,7 @@
 static inline int give_stage(int *flag, bool reached, const char *call)
 {
     if (!flag) {
-        pc_lock();
+        enter(call);
         return leave(in_pointer("flag", flag), NULL, call);
     }
     *flag = reached;

@@ -6,7 +6,7 @@
 /* Letting go is a plain store that wakes nobody, so a contender backs off by itself. */
 enum { SPINS = 64, YIELDS = 2000, NAP_NANOSECONDS = 100000 };
 
-struct pc_lane pc_lane = {.locking = true};
+struct pc_lane pc_lane = {.mode = PC_LANE_LOCKING};
 
 static void back_off(unsigned tries)
 {
@@ -28,7 +28,7 @@ void pc_lock_contended(void)
 {
     atomic_fetch_add_explicit(&pc_lane.contenders, 1, memory_order_relaxed);
     /* The holder may turn locking off, and then never lets go. */
-    for (unsigned tries = 0; atomic_load(&pc_lane.locking) && !try_lock(); tries++)
+    for (unsigned tries = 0; (pc_lane.mode & PC_LANE_LOCKING) && !try_lock(); tries++)
         back_off(tries);
     atomic_fetch_sub_explicit(&pc_lane.contenders, 1, memory_order_relaxed);
 }
@@ -37,5 +37,14 @@ void pc_lane_set_locking(bool on)
 {
     if (on && !pc_lane_is_locking())
         atomic_store(&pc_lane.held, true);
-    atomic_store(&pc_lane.locking, on);
+    if (on)
+        atomic_fetch_or(&pc_lane.mode, PC_LANE_LOCKING);
+    else
+        atomic_fetch_and(&pc_lane.mode, (unsigned char)~PC_LANE_LOCKING);
+}
+
+void pc_lane_observe(void)
+{
+    pc_lane.observed = true;
+    atomic_fetch_or(&pc_lane.mode, PC_LANE_OBSERVED);
 }

@@ -15,8 +15,13 @@ struct pc_user_call {
     uint32_t subject; /* the handle of its communicator, window or file, or 0 */
 };
 
+/* In one byte, so that an entry point finds with one test that it has neither to do. */
+enum { PC_LANE_LOCKING = 1, PC_LANE_OBSERVED = 2 };
+
 struct pc_lane {
-    atomic_bool locking, held;
+    atomic_uchar mode;
+    bool observed; /* the same as that bit, and cheaper for the holder to test */
+    atomic_bool held;
     atomic_int contenders; /* threads waiting for the lock */
     int sleepers;          /* threads asleep on the bell */
     struct pc_bell *bell;
@@ -27,9 +32,14 @@ struct pc_lane {
 
 PC_GLOBAL struct pc_lane pc_lane;
 
+static inline unsigned pc_lane_mode(void)
+{
+    return atomic_load_explicit(&pc_lane.mode, memory_order_relaxed);
+}
+
 static inline bool pc_lane_is_locking(void)
 {
-    return atomic_load_explicit(&pc_lane.locking, memory_order_relaxed);
+    return pc_lane_mode() & PC_LANE_LOCKING;
 }
 
 void pc_lock_contended(void);
@@ -63,3 +73,6 @@ static inline bool pc_lane_is_wanted(void)
 
 /* Called between pc_lock and pc_unlock, while no other thread is in the library. It starts on. */
 void pc_lane_set_locking(bool on);
+
+/* From now on, calls and messages take the paths on which they are profiled or checked. */
+void pc_lane_observe(void);

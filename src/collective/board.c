@@ -1,9 +1,11 @@
 #include "collective/board.h"
 
+#include "base/lane.h"
 #include "base/memory.h"
 #include "collective/collective.h"
 #include "job/job.h"
 #include "message/progress.h"
+#include "profile/profile.h"
 
 #include <sys/mman.h>
 
@@ -146,12 +148,34 @@ static bool have_posted(void *argument)
     return true;
 }
 
+/* A roll call that tells the profile which rank is holding it up. */
+struct observed_roll_call {
+    struct roll_call *roll;
+    const struct pc_board *board;
+};
+
+static bool have_posted_observed(void *argument)
+{
+    const struct observed_roll_call *observed = argument;
+    const struct pc_board *board = observed->board;
+    if (have_posted(observed->roll))
+        return true;
+    struct pc_bell *bell = board->bells[(observed->roll->next - board->slots) % board->size];
+    const struct pc_seat *seat = PC_CONTAINER(bell, struct pc_seat, bell);
+    pc_profile_heard((int)(seat - pc_self.job->segment.header->seats), observed);
+    return false;
+}
+
 void pc_board_await(struct pc_board *board, uint64_t round, int first, int end)
 {
     const struct pc_slot *row = pc_board_slot(board, round, 0);
     struct roll_call roll = {row + first, row + end, row + board->rank, (uint16_t)round};
-    if (!have_posted(&roll))
-        pc_wait_until(have_posted, &roll);
+    if (!have_posted(&roll)) {
+        if (pc_unlikely(pc_lane.observed))
+            pc_wait_until(have_posted_observed, &(struct observed_roll_call){&roll, board});
+        else
+            pc_wait_until(have_posted, &roll);
+    }
     if (end - first == board->size)
         board->reached = round;
 }

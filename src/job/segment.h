@@ -44,6 +44,7 @@ struct pc_segment_header {
     int32_t cores;   /* that the whole job may use, by affinity and cgroup quota */
     _Atomic uint64_t unclaimed;
     _Atomic uint64_t length; /* the file is at least this long */
+    uint64_t ledgers;        /* under --profile or --trace; see profile/ledger.h */
     struct pc_seat seats[];
 };
 

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "job/cores.h"
 #include "launcher/obituary.h"
+#include "launcher/profile.h"
 #include "launcher/services.h"
 #include "launcher/start.h"
 #include "launcher/verdict.h"
@@ -20,6 +21,7 @@ static int running; /* ranks of all launches */
 
 static void free_job(struct job *job)
 {
+    profile_close_job(job);
     pc_list_remove(&job->node);
     offer_close(&job->offer);
     pc_segment_close(&job->segment);
@@ -35,7 +37,7 @@ static struct job *add_job(struct launch *launch, struct pc_segment segment)
     job->neighbours = running - launch->running;
     job->offer = (struct offer){.key = segment.header->job_id, .file = segment.fd};
     pc_list_append(&launch->jobs, &job->node);
-    if (offer_open(&job->offer))
+    if (offer_open(&job->offer) && profile_open_job(job, launch))
         return job;
     free_job(job);
     return NULL;

@@ -3,6 +3,7 @@
 #include "base/settings.h"
 #include "job/link.h"
 #include "launcher/preload.h"
+#include "launcher/profile.h"
 #include "launcher/start.h"
 #include "launcher/supervisor.h"
 
@@ -94,6 +95,10 @@ static int await(pid_t supervisor, const sigset_t *awaited)
 static int run(const struct plan *plan)
 {
     open_standard_streams();
+    if (plan && !profile_start(plan)) {
+        fprintf(stderr, "mpiexec: %s\n", pc_failure());
+        return STATUS_USAGE;
+    }
     sigset_t awaited = block_signals();
     pid_t self = getpid(), supervisor = fork();
     if (supervisor < 0)

@@ -176,6 +176,26 @@ static bool set_swap(struct parser *parser, const char *value)
     return true;
 }
 
+static bool set_check(struct parser *parser, const char *value)
+{
+    (void)value;
+    pc_words_add(&parser->global.set, "PARCELL_CHECK=1");
+    return true;
+}
+
+static bool set_profile(struct parser *parser, const char *value)
+{
+    (void)value;
+    return parser->plan->profile = true;
+}
+
+static bool set_trace(struct parser *parser, const char *value)
+{
+    if (!*value || *value == '-')
+        return pc_fail(false, "a file's name must follow, as in `--trace run.json`.");
+    return replace(&parser->plan->trace_path, value);
+}
+
 static bool set_errhandler(struct parser *parser, const char *value)
 {
     pc_words_format(&parser->global.set, PC_ERRHANDLER_VARIABLE "=%s", value);
@@ -256,6 +276,9 @@ static const struct option {
     {"-f --hostfile -machinefile ", "FILE", set_host_file, "The same, one to a line."},
     {"--grace ", "SECONDS", set_grace, "From a signal to end until SIGKILL; 5 by default."},
     {"--timeout ", "SECONDS", set_timeout, "End the job then. MPIEXEC_TIMEOUT does the same."},
+    {"--check ", NULL, set_check, "Check the program for mistakes; see docs/checking.md."},
+    {"--profile ", NULL, set_profile, "Show where the time went, and who waited for whom."},
+    {"--trace ", "FILE", set_trace, "Write a timeline that Perfetto opens."},
     {"--swap ", "auto|on|off", set_swap, "Give Parcell to programs built for MPICH."},
     {"-initial-errhandler ", "NAME", set_errhandler, "Such as mpi_errors_return."},
     {"-memory-alloc-kinds ", "KINDS", set_memory_kinds, "The kinds of memory that buffers are in."},
@@ -391,4 +414,5 @@ void plan_free(struct plan *plan)
     pc_order_free(&plan->order);
     free(plan->file_patterns[0]);
     free(plan->file_patterns[1]);
+    free(plan->trace_path);
 }

@@ -15,6 +15,8 @@ struct plan {
     int timeout_seconds; /* for the whole run; 0 for none */
     enum label_style labels;
     char *file_patterns[2]; /* for standard output and error, or NULL */
+    bool profile;
+    char *trace_path; /* or NULL */
     struct placement placement;
 };
 

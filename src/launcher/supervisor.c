@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "launcher/launch.h"
 #include "launcher/output.h"
+#include "launcher/profile.h"
 #include "launcher/services.h"
 #include "launcher/verdict.h"
 #include "launcher/watchdog.h"
@@ -102,6 +103,7 @@ static bool step(int64_t deadline)
 {
     if (deadline != NEVER && pc_nanoseconds() >= deadline)
         return false;
+    deadline = pc_min(deadline, profile_tick());
     events_wait(pc_min(deadline, pc_min(output_tick(), watchdog_tick())));
     return true;
 }
@@ -173,7 +175,10 @@ static void run_ranks(int timeout_seconds)
 static int finish(void)
 {
     output_close_streams();
+    bool is_trace_whole = profile_finish();
     int status = verdict_deliver();
+    if (!status && !is_trace_whole)
+        status = 1;
     while (output_is_pending() && step(verdict_signal() ? verdict_deadline() : NEVER))
         continue;
     if (output_is_pending())

@@ -1,6 +1,8 @@
+#include "base/lane.h"
 #include "message/inbox.h"
 #include "message/progress.h"
 #include "message/receive.h"
+#include "profile/profile.h"
 
 struct probe {
     struct pc_route route;
@@ -33,6 +35,8 @@ static bool finds(void *argument)
     struct pc_message *message = is_null ? &no_process : pc_inbox_find(&probe->route, probe->taken);
     if (!message)
         return false;
+    if (pc_unlikely(pc_lane.observed) && !is_null)
+        pc_profile_heard(message->heading.process, probe);
     if (probe->status)
         *probe->status = (struct pc_status){.source = message->arrived.envelope.source,
                                             .tag = message->arrived.envelope.tag,

@@ -3,6 +3,7 @@
 #include "base/lane.h"
 #include "message/patience.h"
 #include "message/testimony.h"
+#include "message/tracing.h"
 #include "transport/shm/inlet.h"
 
 /* So that one busy sender cannot hold back another for ever. */
@@ -11,7 +12,10 @@ enum { BUSY_POLLS_PER_GRANT = 4096 };
 static struct pc_list hooks = PC_LIST_EMPTY(hooks);
 static int hook_count;
 static unsigned busy_polls;
-static bool is_asked;
+
+/* In one word, so that a wait finds with one test that it has neither to do. */
+enum { DUTY_ANSWER = 1, DUTY_TIME_WAITS = 2 };
+static unsigned duties;
 
 static bool is_enabled(const struct pc_hook *hook)
 {
@@ -59,18 +63,20 @@ bool pc_advance(void)
 /* A rank that is asked for a statement makes it in its next wait or test. */
 static void note_question(void)
 {
-    is_asked = true;
+    duties |= DUTY_ANSWER;
 }
 
 void pc_progress_start(void)
 {
     pc_transport_on_asked(note_question);
+    if (pc_profile_is_on())
+        duties |= DUTY_TIME_WAITS;
 }
 
 static void answer_if_asked(struct pc_waiter *waiter)
 {
-    if (pc_unlikely(is_asked)) {
-        is_asked = false;
+    if (duties & DUTY_ANSWER) {
+        duties &= ~(unsigned)DUTY_ANSWER;
         pc_testify_on_request(waiter);
     }
 }
@@ -78,13 +84,22 @@ static void answer_if_asked(struct pc_waiter *waiter)
 void pc_wait_for(bool (*holds)(void *argument), void *argument, const struct pc_awaited *awaited)
 {
     struct pc_waiter waiter;
+    struct pc_traced_wait traced;
     struct pc_patience patience = {0};
     bool stirred = true; /* this thread may have changed what a sleeping one waits for */
     uint32_t armed = 0;
     waiter.call = pc_lane.call;
     waiter.awaited = awaited;
     while (!holds(argument)) {
-        answer_if_asked(&waiter);
+        if (pc_unlikely(duties)) {
+            answer_if_asked(&waiter);
+            if ((duties & DUTY_TIME_WAITS) && holds != pc_traced_wait_is_over) {
+                traced = (struct pc_traced_wait){holds, argument, waiter.awaited,
+                                                 pc_profile_wait_begins()};
+                holds = pc_traced_wait_is_over;
+                argument = &traced;
+            }
+        }
         if (pc_advance()) {
             patience = (struct pc_patience){0};
             stirred = true;
@@ -112,7 +127,7 @@ void pc_wait_until(bool (*holds)(void *argument), void *argument)
 
 void pc_poll_for(const struct pc_awaited *awaited)
 {
-    if (pc_unlikely(is_asked))
+    if (pc_unlikely(duties))
         answer_if_asked(&(struct pc_waiter){.call = pc_lane.call, .awaited = awaited});
     if (!pc_advance())
         pc_idle_once();

@@ -1,5 +1,6 @@
 #include "message/receive.h"
 
+#include "base/lane.h"
 #include "base/spares.h"
 #include "message/inbox.h"
 #include "object/errhandler.h"
@@ -10,6 +11,7 @@ static int begin(struct pc_request *request)
 {
     struct pc_receive *receive = (struct pc_receive *)request;
     if (pc_likely(receive->route.rank != PC_PROC_NULL)) {
+        receive->poster = pc_lane.call.name;
         pc_inbox_receive(receive);
     } else {
         request->status = pc_no_process_status();
@@ -105,6 +107,7 @@ int pc_imrecv(const struct pc_data *data, struct pc_message *message, struct pc_
     }
     struct pc_receive *receive = new_receive(&once, &route, data);
     pc_request_activate(&receive->request);
+    receive->poster = pc_lane.call.name;
     pc_message_deliver(message, receive);
     pc_object_withdraw(&message->object);
     *request = &receive->request;

@@ -2,11 +2,13 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/lane.h"
 #include "base/settings.h"
 #include "message/backlog.h"
 #include "message/lifecycle.h"
 #include "message/outbox.h"
 #include "message/sender.h"
+#include "message/tracing.h"
 #include "transport/shm/inlet.h"
 
 /* Below this, the system call alone costs more than the pipeline. */
@@ -128,6 +130,8 @@ void pc_receive_deliver(struct pc_receive *receive, const struct pc_heading *hea
 {
     const struct pc_offer *offer = &heading->offer;
     pc_receive_match(receive, heading->envelope, heading->stamp, offer->size);
+    if (pc_unlikely(pc_lane.observed))
+        pc_trace_match(receive);
     pc_stream_write(&receive->data, 0, bytes, present);
     if (present < offer->size && offer->kind != PC_OFFER_LONG) {
         if (offer->kind == PC_OFFER_CONFIRMED)

@@ -11,6 +11,7 @@ struct pc_receive {
     struct pc_matcher *matcher; /* in which it is posted; NULL once it is matched */
     struct pc_route route;
     struct pc_data data; /* its type is held */
+    const char *poster;  /* the call that started it */
     bool blocking;       /* its caller waits for it alone */
 
     /* Of a message that comes in parts. */

@@ -1,9 +1,11 @@
 #include "message/sender.h"
 
 #include "base/error.h"
+#include "base/lane.h"
 #include "base/settings.h"
 #include "base/spares.h"
 #include "message/outbox.h"
+#include "message/tracing.h"
 
 #include <assert.h>
 
@@ -16,6 +18,8 @@ struct pull {
     struct pc_send *send;
     int64_t bytes;
 };
+
+int64_t pc_short_send_limit = PC_PACKET_MOST;
 
 static struct pc_spares spare_sends = {.size = sizeof(struct pc_send)};
 static struct pc_spares spare_pulls = {.size = sizeof(struct pull)};
@@ -55,6 +59,8 @@ static void finish(struct pc_send *send)
         pc_handle_remove(&offered, send->offer.send);
         pc_claim_close(send->offer.claim);
     }
+    if (pc_unlikely(pc_lane.observed))
+        pc_trace_send_end(send);
     pc_request_complete(&send->request);
 }
 
@@ -162,6 +168,8 @@ void pc_send_begin(struct pc_send *send)
         pc_request_complete(&send->request);
         return;
     }
+    if (pc_unlikely(pc_lane.observed))
+        pc_trace_send(send);
     send->peer = pc_linked_peer(pc_group_process(route->comm->target, route->rank));
     send->owed = pc_data_size(&send->data);
     send->offer = (struct pc_offer){.size = send->owed};
@@ -280,6 +288,8 @@ void pc_sends_visit(pc_unmatched_visitor *visit, void *argument)
 
 void pc_senders_start(void)
 {
+    if (pc_profile_is_on())
+        pc_short_send_limit = -1;
     pc_transport_on(PC_PACKET_PULL, on_pull);
     pc_transport_on(PC_PACKET_READ, on_read);
     pc_transport_on(PC_PACKET_SHARE, on_share);

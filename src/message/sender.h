@@ -29,11 +29,14 @@ void pc_senders_start(void);
 /* True while any long or synchronous send is not complete. */
 bool pc_sends_await_answers(void);
 
+/* PC_PACKET_MOST; or -1 while profiling, so that every send comes to pc_send_begin. */
+PC_GLOBAL int64_t pc_short_send_limit;
+
 /* The whole of a short send. Returns false if this one needs a request. */
 PC_INLINE bool pc_send_short(const struct pc_route *route, const struct pc_data *data)
 {
     int64_t size = pc_data_size(data);
-    if (pc_unlikely(size > PC_PACKET_MOST || route->rank < 0))
+    if (pc_unlikely(size > pc_short_send_limit || route->rank < 0))
         return false;
     struct pc_peer *peer = pc_known_peer(pc_group_process(route->comm->target, route->rank));
     if (pc_unlikely(!peer || !peer->link.ring || !pc_list_is_empty(&peer->backlog)))

@@ -13,6 +13,7 @@
 #include "object/attribute.h"
 #include "object/errhandler.h"
 #include "object/info.h"
+#include "profile/profile.h"
 #include "runtime/environment.h"
 
 #include <pthread.h>
@@ -58,6 +59,8 @@ static int start(int level)
     int error = pc_runtime_load_settings();
     if (error || (error = pc_job_join()))
         return error;
+    if (!pc_profile_start())
+        return PC_ERR_OTHER;
     pc_types_start();
     pc_groups_start();
     pc_comms_start();

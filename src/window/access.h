@@ -146,7 +146,7 @@ PC_INLINE bool pc_try_word(struct pc_word_update update, const struct pc_type *t
 {
     bool real = type->class == PC_CLASS_REAL && !update.compare;
     bool writes = update.origin && (update.op == PC_SUM || update.op == PC_REPLACE);
-    int64_t offset;
+    int64_t offset = 0;
     if (pc_unlikely((type->class != PC_CLASS_INTEGER && !real) || !update.result ||
                     (!writes && update.op != PC_NO_OP)))
         return false;

@@ -12,6 +12,7 @@ ORDER = [
     ["job"],
     ["transport"],
     ["context"],
+    ["profile"],
     ["message"],
     ["collective"],
     ["comm"],
