@@ -82,6 +82,10 @@ int pc_op_check_accumulate(const struct pc_op *op, const struct pc_type *type)
     if (type->size > 0 && !pc_type_basic(type))
         return pc_fail(PC_ERR_TYPE, "the datatype has several kinds of element, and must be "
                                     "made of one predefined type.");
+    /* Other MPIs take bytes as unsigned chars here, and programs rely on that. */
+    bool of_bytes = type->size > 0 && pc_type_basic(type)->class == PC_CLASS_BYTE;
+    if (of_bytes && rule_of(op)->classes & 1 << PC_CLASS_INTEGER)
+        return 0;
     return rule_of(op)->classes == ONE_SIDED ? 0 : pc_op_check(op, type);
 }
 

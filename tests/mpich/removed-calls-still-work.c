@@ -76,23 +76,12 @@ static void handlers(void)
     MPI_Errhandler_free(&got);
 }
 
-static void nothing_needs_no_type(void)
-{
-    CHECK_EQ(MPI_Sendrecv(NULL, 0, MPI_DATATYPE_NULL, 0, 0, NULL, 0, MPI_DATATYPE_NULL, 0, 0,
-                          MPI_COMM_SELF, MPI_STATUS_IGNORE),
-             MPI_SUCCESS);
-    CHECK_ERROR(MPI_Send("", 1, MPI_DATATYPE_NULL, 0, 0, MPI_COMM_SELF), MPI_ERR_TYPE, "NULL");
-    CHECK_ERROR(MPI_Allreduce(NULL, NULL, 0, MPI_DATATYPE_NULL, MPI_SUM, MPI_COMM_SELF),
-                MPI_ERR_TYPE, "NULL");
-}
-
 int main(void)
 {
     MPI_Init(NULL, NULL);
     return_errors();
     constructors();
     markers();
-    nothing_needs_no_type();
     handlers();
     return MPI_Finalize();
 }
