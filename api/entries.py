@@ -106,6 +106,7 @@ def checked_body(function: Function, is_twin: bool = False) -> list[str]:
         f"error = {core}({', '.join(each('passes', used))});",
         *each("after", used),
         *(["if (pc_unlikely(error))", "    goto done;"] if each("store", used) else []),
+        *([] if is_fast else each("notes", used)),
         *each("store", used),
         *(["done:"] if checks or each("store", used) else []),
         *each("cleanup", used),

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from kinds import KINDS, Kind
 
-FLAGS = {"hot", "anytime", "tool", "forms", "narrow", "large", "manual", "refused"}
+FLAGS = {"hot", "anytime", "tool", "forms", "narrow", "large", "manual", "refused", "checked"}
 OPTIONS = {"calls", "returns"}
 PUBLIC = ("MPI_", "MPIX_")
 

@@ -21,6 +21,7 @@ class Kind:
     check: str = ""  # converts and checks; gives an error class or 0
     passes: str = "{name}"  # what the core gets; "" for nothing
     after: str = ""  # runs after the core, even if that failed
+    notes: str = ""  # tells the checker of a result; left out of hot entry points
     store: str = ""  # runs if the core succeeded
     cleanup: str = ""  # always runs, even if the check never did
     order: int = 0  # checks run from low to high

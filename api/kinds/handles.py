@@ -35,6 +35,7 @@ def define_handle(name: str, ctype: str, is_subject: bool = False) -> None:
             local=local,
             check=f"in_new_handle({{quoted}}, {{name}}, {kind})",
             passes="&{local}",
+            notes="note_origin({local});",
             store=f"*{{name}} = ({ctype})out_object({kind}, {{local}}, PC_{null});",
         ),
     )

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/lane.h"
 #include "base/numbers.h"
+#include "check/checked.h"
 #include "object/errhandler.h"
 #include "parcell/translations.h"
 #include "profile/profile.h"
@@ -148,6 +149,12 @@ static inline int in_new_handle(const char *name, const void *place, enum pc_kin
     if (pc_unlikely(!pc_object_has_room(kind)))
         return pc_object_check_room(kind);
     return in_pointer(name, place);
+}
+
+static inline void note_origin(void *object)
+{
+    if (pc_unlikely(pc_checking) && object)
+        pc_note_origin(object);
 }
 
 static inline intptr_t out_object(enum pc_kind kind, void *object, uint32_t null)

@@ -17,10 +17,10 @@ void pc_checker_start(void);
 /* Remembers the current call as the one that made an object, which the user is about to get. */
 void pc_note_origin(struct pc_object *object);
 
-/* The end of the last session. The first comes before the ranks meet, and the second after.
- * `world` is NULL unless this is MPI_Finalize. */
-void pc_check_requests_are_finished(void);
-int pc_check_nothing_is_left(struct pc_comm *world);
+/* The end of a session, which is NULL for MPI_Finalize. The first comes before its ranks meet. The
+ * second comes afterwards, if it is the last one; `world` is NULL unless it is MPI_Finalize. */
+void pc_check_before_parting(const struct pc_session *session, bool is_last);
+int pc_check_after_parting(struct pc_comm *world);
 
 int pc_checked_send(const struct pc_data *data, int dest, int tag, struct pc_comm *comm);
 int pc_checked_ssend(const struct pc_data *data, int dest, int tag, struct pc_comm *comm);
@@ -49,10 +49,6 @@ int pc_checked_irecv(const struct pc_data *data, int source, int tag, struct pc_
                      struct pc_request **request);
 int pc_checked_recv_init(const struct pc_data *data, int source, int tag, struct pc_comm *comm,
                          struct pc_request **request);
-int pc_checked_mprobe(int source, int tag, struct pc_comm *comm, struct pc_message **message,
-                      struct pc_status *status);
-int pc_checked_improbe(int source, int tag, struct pc_comm *comm, bool *flag,
-                       struct pc_message **message, struct pc_status *status);
 int pc_checked_mrecv(const struct pc_data *data, struct pc_message *message,
                      struct pc_status *status);
 int pc_checked_imrecv(const struct pc_data *data, struct pc_message *message,
@@ -69,6 +65,11 @@ int pc_checked_sendrecv_replace(const struct pc_data *data, int dest, int send_t
 int pc_checked_isendrecv_replace(const struct pc_data *data, int dest, int send_tag, int source,
                                  int receive_tag, struct pc_comm *comm,
                                  struct pc_request **request);
+
+int pc_checked_psend_init(const struct pc_data *partition, int partitions, int dest, int tag,
+                          struct pc_comm *comm, struct pc_request **request);
+int pc_checked_precv_init(const struct pc_data *partition, int partitions, int source, int tag,
+                          struct pc_comm *comm, struct pc_request **request);
 
 int pc_checked_barrier(struct pc_comm *comm, struct pc_form form);
 int pc_checked_bcast(const struct pc_data *data, int root, struct pc_comm *comm,

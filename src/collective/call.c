@@ -58,22 +58,39 @@ static struct pc_board *board_of(struct series *series, struct pc_comm *comm)
     return series->board;
 }
 
-struct pc_call pc_call_begin(enum pc_call_kind kind, int root, struct pc_comm *comm,
-                             struct pc_form form)
+PC_INLINE struct pc_call next_call(struct series *series, enum pc_call_kind kind, int root,
+                                   struct pc_form form)
 {
-    struct series *series = series_of(comm);
-    struct pc_call call = {.comm = comm, .form = form, .root = root};
-    if (!form.request && kind < PC_CALL_NEIGHBOR_ALLGATHER &&
-        pc_setting(PC_SETTING_COLLECTIVE_ALGORITHM) == PC_ALGORITHM_AUTO)
-        call.board = board_of(series, comm);
+    struct pc_call call = {.comm = series->comm, .form = form, .root = root};
     uint32_t low = form.persistent ? PC_TAG_PERSISTENT
                    : form.request  ? PC_TAG_NONBLOCKING
                                    : PC_TAG_BLOCKING;
     call.tag = (int)((series->next_number[low]++ * PC_TAG_STEP + low) & INT32_MAX);
-    call.stamp = kind | (uint32_t)((root == PC_ROOT ? comm->rank : root) + 1)
+    call.stamp = kind | (uint32_t)((root == PC_ROOT ? call.comm->rank : root) + 1)
                             << PC_STAMP_ROOT_SHIFT;
+    return call;
+}
+
+struct pc_call pc_call_begin(enum pc_call_kind kind, int root, struct pc_comm *comm,
+                             struct pc_form form)
+{
+    struct series *series = series_of(comm);
+    struct pc_board *board = NULL;
+    if (!form.request && kind < PC_CALL_NEIGHBOR_ALLGATHER &&
+        pc_setting(PC_SETTING_COLLECTIVE_ALGORITHM) == PC_ALGORITHM_AUTO)
+        board = board_of(series, comm);
+    struct pc_call call = next_call(series, kind, root, form);
+    call.board = board;
     if (kind > PC_CALL_ALLREDUCE && call.board)
         pc_board_decline(&call, 0, 0, 0);
+    return call;
+}
+
+struct pc_call pc_call_prelude(enum pc_call_kind kind, struct pc_comm *comm, struct pc_form form,
+                               struct pc_request **request)
+{
+    struct pc_call call = next_call(series_of(comm), kind, PC_NO_ROOT, form);
+    call.form = (struct pc_form){request, false};
     return call;
 }
 

@@ -70,6 +70,11 @@ struct pc_call {
 struct pc_call pc_call_begin(enum pc_call_kind kind, int root, struct pc_comm *comm,
                              struct pc_form form);
 
+/* A nonblocking call that is numbered and named like one of the given form, which it goes before.
+ */
+struct pc_call pc_call_prelude(enum pc_call_kind kind, struct pc_comm *comm, struct pc_form form,
+                               struct pc_request **request);
+
 /* What a rank heard from another, beside what it expected. */
 struct pc_arrival {
     int sender;

@@ -245,6 +245,7 @@ static void visit_inbox(struct pc_comm *comm, pc_unmatched_visitor *visit, void 
             &PC_CONTAINER(node, struct pc_message, arrived.order)->heading;
         struct pc_route route =
             pc_user_route(comm, heading->envelope.source, heading->envelope.tag);
+        route.stamp = heading->stamp;
         if (pc_claim_stands(heading->process, heading->offer.claim))
             visit(argument, &route, NULL, false);
     }

@@ -35,11 +35,16 @@ struct partitioned {
 
     struct greeting greeting;
     bool greeted;
-    uint32_t receiver_id;
+    uint32_t receiver_id, stamp;
     int64_t rounds, rounds_wanted; /* that the sender has started, and the receiver */
 };
 
 static struct pc_handles by_id = PC_HANDLES(1U << 31, 7, 24);
+
+static const struct pc_request_class *class_of(const struct pc_request *request)
+{
+    return request->class->original ? request->class->original : request->class;
+}
 
 static void on_partition_sent(struct pc_outgoing *outgoing)
 {
@@ -108,6 +113,7 @@ static void ask_for_partitions(struct partitioned *receive)
     int64_t size = pc_data_size(&receive->data);
     receive->owed = receive->greeting.size;
     receive->request.status.bytes = pc_min(size, receive->owed);
+    receive->request.status.stamp = receive->stamp;
     if (receive->owed > size) {
         pc_describe_failure("the partitioned send has %lld bytes in all, and the receive %lld.",
                             (long long)receive->owed, (long long)size);
@@ -138,7 +144,9 @@ static void on_greeting(struct pc_request *request)
 {
     struct partitioned *either = request->owner;
     either->greeted = true;
-    if (either->request.class->start == start_receive && either->request.state == PC_REQUEST_ACTIVE)
+    either->stamp = request->status.stamp;
+    if (class_of(&either->request)->start == start_receive &&
+        either->request.state == PC_REQUEST_ACTIVE)
         ask_for_partitions(either);
     pc_release(either);
 }
@@ -220,6 +228,12 @@ static int init(const struct pc_request_class *class, const struct pc_data *part
     return 0;
 }
 
+int pc_route_psend_init(const struct pc_route *route, const struct pc_data *partition,
+                        int partitions, struct pc_request **request)
+{
+    return init(&send_class, partition, partitions, *route, request);
+}
+
 int pc_psend_init(const struct pc_data *partition, int partitions, int dest, int tag,
                   struct pc_comm *comm, struct pc_request **request)
 {
@@ -237,7 +251,7 @@ static int check_partition(struct pc_request *request, const struct pc_request_c
 {
     const struct partitioned *either = (struct partitioned *)request;
     int error = 0;
-    if (request->class != class)
+    if (class_of(request) != class)
         error = pc_fail(PC_ERR_REQUEST, "request 0x%x is not a partitioned %s.",
                         request->object.handle, class == &send_class ? "send" : "receive");
     else if (index < 0 || index >= either->count)
@@ -256,7 +270,7 @@ static int check_partition(struct pc_request *request, const struct pc_request_c
 int pc_pready(int partition, struct pc_request *request)
 {
     struct partitioned *send = (struct partitioned *)request;
-    if (request->class == &send_class && !is_wanted(send))
+    if (class_of(request) == &send_class && !is_wanted(send))
         pc_advance();
     int error = check_partition(request, &send_class, partition);
     if (error)

@@ -9,6 +9,8 @@
 #include "message/route.h"
 
 /* `partition` describes the first of them. */
+int pc_route_psend_init(const struct pc_route *route, const struct pc_data *partition,
+                        int partitions, struct pc_request **request);
 int pc_psend_init(const struct pc_data *partition, int partitions, int dest, int tag,
                   struct pc_comm *comm, struct pc_request **request);
 int pc_precv_init(const struct pc_data *partition, int partitions, int source, int tag,

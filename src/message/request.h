@@ -27,6 +27,9 @@ struct pc_request_class {
 
     /* Frees the memory, and what the kind itself holds. */
     void (*destroy)(struct pc_request *request);
+
+    /* Set in a class that the checker has put in the place of this one. */
+    const struct pc_request_class *original;
 };
 
 enum pc_request_state { PC_REQUEST_INACTIVE, PC_REQUEST_ACTIVE, PC_REQUEST_COMPLETE };

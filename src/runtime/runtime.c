@@ -4,6 +4,7 @@
 #include "base/lane.h"
 #include "base/memory.h"
 #include "base/settings.h"
+#include "check/checked.h"
 #include "collective/collective.h"
 #include "comm/dynamic/spawn.h"
 #include "comm/meeting.h"
@@ -64,6 +65,7 @@ static int start(int level)
     pc_types_start();
     pc_groups_start();
     pc_comms_start();
+    pc_checker_start();
     pc_messages_start();
     pc_meetings_start();
     pc_environment_start();
@@ -179,12 +181,15 @@ static int end_world(struct pc_comm *world, struct pc_comm *self)
     if (error || (error = pc_attributes_delete_all(&world->entity)) ||
         (error = delete_attributes_of_builtin_types()))
         return error;
+    if (pc_checking)
+        pc_check_before_parting(NULL, sessions == 1);
     struct pc_comm **comms = comms_of(NULL);
     drop_buffers((struct pc_comm *[]){world, self, NULL});
     drop_buffers(comms);
     release_all(comms);
     settle_if_last();
-    return pc_final_barrier(world);
+    error = pc_final_barrier(world);
+    return !error && pc_checking && sessions == 1 ? pc_check_after_parting(world) : error;
 }
 
 int pc_finalize(void)
@@ -247,11 +252,15 @@ int pc_session_finalize(struct pc_session *session)
     int error = delete_attributes_of_builtin_types();
     if (error)
         return error;
+    if (pc_checking)
+        pc_check_before_parting(session, sessions == 1);
     struct pc_comm **comms = comms_of(session);
     drop_buffers(comms);
     pc_buffer_drop(&session->buffer);
     error = meet_on_all(comms);
     release_all(comms);
+    if (!error && pc_checking && sessions == 1)
+        error = pc_check_after_parting(NULL);
     if (!error)
         leave();
     return error;
