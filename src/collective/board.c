@@ -11,7 +11,6 @@
 
 enum {
     MOST_BOARDS = 64, /* that one process is on */
-    MOST_RANKS = 256, /* each rank reads every other's slot */
     PAGE = 4096,
 };
 
@@ -36,7 +35,7 @@ static size_t board_bytes(int size)
 static bool can_have_board(const struct pc_comm *comm)
 {
     const struct pc_group *group = comm->local;
-    if (pc_comm_is_inter(comm) || group->size == 1 || group->size > MOST_RANKS)
+    if (pc_comm_is_inter(comm) || group->size == 1 || group->size > PC_BOARD_MOST_RANKS)
         return false;
     for (int rank = 0; rank < group->size; rank++)
         if (pc_process_job(pc_group_process(group, rank)) != pc_self.job)

@@ -14,7 +14,8 @@
 #include "message/stream.h"
 
 enum {
-    PC_BOARD_SLOTS = 16, /* for each rank; a root may be nearly this many rounds ahead */
+    PC_BOARD_MOST_RANKS = 256, /* each rank reads every other's slot */
+    PC_BOARD_SLOTS = 16,       /* for each rank; a root may be nearly this many rounds ahead */
     PC_BOARD_TRAYS = 4,
     PC_SLOT_PAYLOAD = 112,
     PC_TRAY_BYTES = 64 << 10,

@@ -13,11 +13,15 @@ enum {
     MOST_FROM_ALL_FOR_ONE_ROOT = 256 << 10,
 };
 
+enum { MOST_LEVELS = 8 };
+_Static_assert(PC_BOARD_MOST_RANKS <= 1 << MOST_LEVELS,
+               "the tree has a level for each bit of a rank");
+
 struct sum {
     const struct pc_board *board;
     struct pc_op *op;
-    bool on_board;         /* whether the operation can read packed shares where they are */
-    struct pc_data spaces; /* for one partial sum on each level of the tree */
+    bool on_board;             /* whether the operation can read packed shares where they are */
+    void *spaces[MOST_LEVELS]; /* for a partial sum on each level; apart, as items may interleave */
     struct pc_scratch *scratch;
 
     /* For each piece: where the shares are in the payloads, and this rank's in its input. */
@@ -33,9 +37,15 @@ static int prepare(struct sum *sum, const struct pc_board *board, struct pc_op *
     if (sum->on_board && board->size == 2)
         return 0;
     int levels = 32 - __builtin_clz((unsigned)board->size - 1);
-    sum->spaces = (struct pc_data){NULL, count * levels, type};
-    if (!pc_scratch_take(&sum->scratch, &sum->spaces))
-        return pc_fail(PC_ERR_NO_MEM, "there is no memory for this call's temporary buffers.");
+    for (int level = 0; level < levels; level++) {
+        struct pc_data space = {NULL, count, type};
+        if (!pc_scratch_take(&sum->scratch, &space)) {
+            pc_scratch_give_back(sum->scratch);
+            sum->scratch = NULL;
+            return pc_fail(PC_ERR_NO_MEM, "there is no memory for this call's temporary buffers.");
+        }
+        sum->spaces[level] = space.base;
+    }
     return 0;
 }
 
@@ -61,8 +71,7 @@ static void sum_node(const struct sum *sum, int first, int end, const struct pc_
                      int level)
 {
     int middle = pc_tree_middle(pc_tree_over(sum->board->size), first, end);
-    struct pc_data space = {pc_offset(sum->spaces.base, level * out->count * out->type->extent),
-                            out->count, out->type};
+    struct pc_data space = {sum->spaces[level], out->count, out->type};
     const void *left = space.base, *right = out->base;
     if (middle - first == 1)
         left = share_of(sum, first, &space);

@@ -91,15 +91,13 @@ static void add_short(struct pc_schedule *schedule, const struct pc_blocks *bloc
 
 /* One segment of this rank's block, from every rank. */
 struct segment {
-    struct pc_blocks spaces; /* for each rank's share; this rank's is free */
+    void **spaces; /* for each rank's share, apart, as items may interleave; this rank's is free */
     struct pc_data own, result;
 };
 
 static struct pc_data space_for(const struct segment *segment, int rank)
 {
-    struct pc_data space = pc_block(&segment->spaces, rank);
-    space.count = segment->own.count;
-    return space;
+    return (struct pc_data){segment->spaces[rank], segment->own.count, segment->own.type};
 }
 
 /* Sums a node of the tree in the space of its last rank, and the whole tree in the result. */
@@ -131,9 +129,9 @@ static void add_long(struct pc_schedule *schedule, const struct pc_blocks *block
     int64_t most = pc_max(bytes / pc_max(result.type->size, 1), 1), longest = 1;
     for (int i = 0; i < size; i++)
         longest = pc_max(longest, pc_block(blocks, i).count);
-    struct pc_data largest = segment_of(result, 0, most);
-    struct segment segment = {
-        .spaces = pc_add_scratch_blocks(schedule, pc_blocks_like(&largest), 0, size)};
+    struct segment segment = {.spaces = pc_alloc_array((size_t)size, sizeof(void *))};
+    for (int i = 0; i < size; i++)
+        segment.spaces[i] = pc_add_scratch_like(schedule, segment_of(result, 0, most)).base;
     for (int64_t first = 0; first < longest; first += most) {
         segment.own = segment_of(pc_block(blocks, rank), first, most);
         segment.result = segment_of(result, first, most);
@@ -148,6 +146,7 @@ static void add_long(struct pc_schedule *schedule, const struct pc_blocks *block
         pc_add_wait(schedule);
         add_node_sum(schedule, &segment, 0, size);
     }
+    free(segment.spaces);
 }
 
 void pc_add_reduce_scatter(struct pc_schedule *schedule, const struct pc_blocks *blocks,

@@ -82,7 +82,8 @@ static inline struct pc_data pc_add_scratch_bytes(struct pc_schedule *schedule, 
     return pc_add_scratch(schedule, bytes, pc_builtin_type(PC_BYTE));
 }
 
-/* Blocks shaped like `shape`, of which only first to end - 1 exist. */
+/* Blocks shaped like `shape`, of which only first to end - 1 exist. With a user's type, the shape
+ * must be that of a user's buffer: beyond that, its items may overlap. */
 struct pc_blocks pc_add_scratch_blocks(struct pc_schedule *schedule, struct pc_blocks shape,
                                        int first, int end);
 
