@@ -176,6 +176,15 @@ static bool only_a_rank_can_wake(void)
            (!pc_lane_is_locking() || pc_user_thread_count() == pc_lane.sleepers);
 }
 
+/* A thread that has been woken still counts as a sleeper until it gets to run. */
+static bool all_sleep_on(uint32_t armed)
+{
+    for (struct pc_list *node = waiters.next; node != &waiters; node = node->next)
+        if (PC_CONTAINER(node, struct pc_waiter, node)->armed != armed)
+            return false;
+    return atomic_load(&pc_lane.bell->word) == armed;
+}
+
 static _Noreturn void report_lone_deadlock(const struct pc_statement *statement)
 {
     char text[1800] = "";
@@ -193,7 +202,7 @@ static void consider_being_stuck(struct pc_waiter *waiter, uint32_t armed)
     if (atomic_load(&pc_self.seat->stuck_at) == armed || !only_a_rank_can_wake())
         return;
     /* Outside work rings before it ends, so this look comes after the one above. */
-    if (atomic_load(&pc_lane.bell->word) != armed)
+    if (!all_sleep_on(armed))
         return;
     const struct pc_statement *statement = testify();
     if (statement && !pc_self.launch)
@@ -205,6 +214,7 @@ static void consider_being_stuck(struct pc_waiter *waiter, uint32_t armed)
 void pc_sleep(struct pc_waiter *waiter, uint32_t armed)
 {
     pc_list_append(&waiters, &waiter->node);
+    waiter->armed = armed;
     pc_lane.sleepers++;
     for (;;) {
         pc_unlock_quietly();

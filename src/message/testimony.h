@@ -9,6 +9,7 @@
 /* A thread in the wait loop. */
 struct pc_waiter {
     struct pc_list node; /* among the sleepers */
+    uint32_t armed;      /* the value that it sleeps on */
     struct pc_user_call call;
     const struct pc_awaited *awaited; /* NULL for a wait that is not for particular messages */
 };

@@ -35,6 +35,7 @@ DEADLOCKS = {
     (2, "lone_file_call"): ["rank 0: in MPI_File_close on file"],
     (2, "threads_all_wait"): ["in another thread", "MPI_Probe", "MPI_Recv", "tag 5"],
 }
+SLOW = [(3, "late_rank"), (2, "threads_one_works"), (1, "threads_one_is_slow_to_wake")]
 
 
 def run(ranks, case, *flags):
@@ -79,7 +80,7 @@ def quit_reports_and_the_job_goes_on():
 
 with ThreadPoolExecutor(4) as pool:
     timed_out = pool.submit(run, 2, "endless_polling", "--timeout", "2")
-    list(pool.map(slow_job_is_left_alone, [(3, "late_rank"), (2, "threads_one_works")]))
+    list(pool.map(slow_job_is_left_alone, SLOW))
     list(pool.map(deadlock_is_explained, DEADLOCKS))
 assert timed_out.result().returncode == 124
 check_polling_report(timed_out.result().stderr)

@@ -2,6 +2,7 @@
 #include "check.h"
 
 #include <pthread.h>
+#include <signal.h>
 
 #define WORLD MPI_COMM_WORLD
 
@@ -112,7 +113,7 @@ static void *send_late(void *unused)
     return unused;
 }
 
-/* These two are correct, and slow. */
+/* The rest are correct, and slow. */
 static void late_rank(void)
 {
     if (rank == 0)
@@ -133,6 +134,31 @@ static void threads_one_works(void)
         MPI_Send(data, 1, MPI_INT, 0, 0, WORLD);
 }
 
+static void dawdle(int signal)
+{
+    (void)signal;
+    sleep(1);
+}
+
+static void *relay(void *unused)
+{
+    MPI_Recv(NULL, 0, MPI_INT, 0, 1, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+    MPI_Send(NULL, 0, MPI_INT, 0, 2, MPI_COMM_SELF);
+    return unused;
+}
+
+/* A thread is woken, and a signal handler keeps it from noticing. */
+static void threads_one_is_slow_to_wake(void)
+{
+    pthread_t thread;
+    signal(SIGUSR1, dawdle);
+    pthread_create(&thread, NULL, relay, NULL);
+    usleep(100000);
+    pthread_kill(thread, SIGUSR1);
+    MPI_Sendrecv(NULL, 0, MPI_INT, 0, 1, NULL, 0, MPI_INT, 0, 2, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+    pthread_join(thread, NULL);
+}
+
 #define CASE(function)      \
     {                       \
 #function, function \
@@ -146,7 +172,7 @@ int main(int argc, char **argv)
     } cases[] = {CASE(ring),           CASE(wrong_tag),          CASE(wrong_comm),
                  CASE(both_send),      CASE(skipped_collective), CASE(held_lock),
                  CASE(lone_file_call), CASE(threads_all_wait),   CASE(endless_polling),
-                 CASE(late_rank),      CASE(threads_one_works)};
+                 CASE(late_rank),      CASE(threads_one_works),  CASE(threads_one_is_slow_to_wake)};
     int provided, at = 0;
     CHECK_EQ(argc, 2);
     MPI_Init_thread(NULL, NULL,
