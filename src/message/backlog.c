@@ -8,7 +8,7 @@
 
 enum { SMALLEST_FRAGMENT = 8192, FRAGMENTS_TO_OVERLAP = 8 };
 
-/* A packet from pc_post that did not fit. */
+/* An entry that owns its bytes. */
 struct posted_copy {
     struct pc_outgoing outgoing;
     struct pc_data data;
@@ -132,14 +132,21 @@ static bool advance_backlogs(void)
     return moved;
 }
 
-bool pc_backlogs_are_empty(void)
-{
-    return pc_message_counters.backlog_entries == 0;
-}
-
 static void free_copy(struct pc_outgoing *outgoing)
 {
     free(PC_CONTAINER(outgoing, struct posted_copy, outgoing));
+}
+
+void pc_backlog_replace_by_copy(struct pc_outgoing *outgoing)
+{
+    struct posted_copy *copy = pc_resize(NULL, 1, sizeof *copy + (size_t)outgoing->end);
+    pc_stream_read(outgoing->data, 0, copy->payload, outgoing->end);
+    copy->data = pc_bytes(copy->payload, outgoing->end);
+    copy->outgoing = *outgoing;
+    copy->outgoing.data = &copy->data;
+    copy->outgoing.sent = free_copy;
+    pc_list_append(&outgoing->node, &copy->outgoing.node);
+    pc_list_remove(&outgoing->node);
 }
 
 void pc_post(int process, enum pc_packet_kind kind, struct pc_label label, const void *payload,

@@ -1,7 +1,9 @@
 /* What waits for room in a peer's ring. Adding to a backlog never waits, and keeps the order. */
 #pragma once
 
+#include "message/lifecycle.h"
 #include "message/peer.h"
+#include "message/progress.h"
 #include "type/data.h"
 
 /* One packet, or a range of a stream that goes in as many fragments as it needs. */
@@ -29,7 +31,21 @@ void pc_backlog_remove(struct pc_outgoing *outgoing);
 /* Treats all that waits for a peer as sent. */
 void pc_backlog_discard(struct pc_peer *peer);
 
-bool pc_backlogs_are_empty(void);
+static inline bool pc_backlogs_are_empty(void)
+{
+    return pc_message_counters.backlog_entries == 0;
+}
+
+/* For the user's sends that never wait: a rank that makes only those must still move its backlogs.
+ * Not for packet handlers. */
+static inline void pc_backlogs_nudge(void)
+{
+    if (pc_unlikely(!pc_backlogs_are_empty()))
+        pc_advance();
+}
+
+/* Puts a copy in the place of a stream that is waiting, so that its owner is free to go. */
+void pc_backlog_replace_by_copy(struct pc_outgoing *outgoing);
 
 /* A size that keeps both ends of a pipeline of `bytes` busy. */
 int64_t pc_fragment_bytes(int64_t bytes);

@@ -148,6 +148,8 @@ int pc_route_bsend(const struct pc_route *route, const struct pc_data *data)
 int pc_bsend(const struct pc_data *data, int dest, int tag, struct pc_comm *comm)
 {
     struct pc_route route = pc_user_route(comm, dest, tag);
+    if (pc_message_counters.buffered_bytes)
+        pc_advance();
     return pc_route_bsend(&route, data);
 }
 

@@ -28,15 +28,55 @@ void pc_messages_start(void)
     pc_partitions_start();
 }
 
+/* The sends on one communicator; or with none, those that the user can no longer wait for. */
+struct search {
+    const struct pc_comm *comm;
+    bool found;
+};
+
+static void note_send(void *argument, const struct pc_route *route,
+                      const struct pc_request *request, bool is_send)
+{
+    struct search *search = argument;
+    (void)is_send;
+    search->found |= search->comm ? route->comm == search->comm
+                                  : request->object.handle && !request->object.users;
+}
+
+static bool has_unanswered_send(const struct pc_comm *comm)
+{
+    struct search search = {comm, false};
+    if (pc_sends_await_answers())
+        pc_sends_visit(note_send, &search);
+    return search.found;
+}
+
 static bool is_settled(void *unused)
 {
     (void)unused;
-    return pc_backlogs_are_empty() && !pc_receives_are_under_way();
+    return pc_backlogs_are_empty() && !pc_receives_are_under_way() && !has_unanswered_send(NULL);
 }
 
 void pc_messages_settle(void)
 {
+    pc_advance();
     pc_wait_until(is_settled, NULL);
+}
+
+static bool comm_is_settled(void *argument)
+{
+    const struct pc_comm *comm = argument;
+    for (int rank = 0; !pc_backlogs_are_empty() && rank < comm->target->size; rank++) {
+        const struct pc_peer *peer = pc_known_peer(pc_group_process(comm->target, rank));
+        if (peer && !pc_list_is_empty(&peer->backlog))
+            return false;
+    }
+    return !has_unanswered_send(comm);
+}
+
+void pc_comm_settle(struct pc_comm *comm)
+{
+    pc_wait_until(comm_is_settled, comm);
 }
 
 void pc_messages_forget(int process)

@@ -1,7 +1,7 @@
 /* What the runtime and the freeing of communicators need from this folder. */
 #pragma once
 
-#include "context/attachment.h"
+#include "context/comm.h"
 
 /* After pc_job_join. Safe to call again. */
 void pc_messages_start(void);
@@ -12,8 +12,12 @@ void pc_buffer_drop(struct pc_attachment **slot);
 /* The same for the process's own buffer. */
 void pc_process_buffer_drop(void);
 
-/* Waits until nothing that was posted or matched depends on this process any more. */
+/* Waits until nothing that was posted or matched depends on this process any more. That includes
+ * sends whose requests the user has freed. */
 void pc_messages_settle(void);
+
+/* Waits until all that this process sent on a communicator is in its receivers' hands or rings. */
+void pc_comm_settle(struct pc_comm *comm);
 
 /* Frees what is kept for a process that has exited, and that no communicator here contains. */
 void pc_messages_forget(int process);

@@ -41,6 +41,7 @@ int pc_isend(const struct pc_data *data, int dest, int tag, struct pc_comm *comm
 {
     struct pc_route route = pc_user_route(comm, dest, tag);
     *request = pc_route_send(&route, data);
+    pc_backlogs_nudge();
     return 0;
 }
 

@@ -209,6 +209,11 @@ int pc_send_cancel(struct pc_request *request)
         pc_backlog_remove(&send->head);
         if (pc_outgoing_is_waiting(&send->body))
             pc_backlog_remove(&send->body);
+    } else if (pc_outgoing_is_waiting(&send->body) && send->offer.kind == PC_OFFER_EAGER) {
+        /* It is too late to cancel, but the wait that follows must not depend on the receiver. */
+        pc_backlog_replace_by_copy(&send->body);
+        finish(send);
+        return 0;
     } else if (!pc_claim_withdraw(send->offer.claim)) {
         return 0;
     }

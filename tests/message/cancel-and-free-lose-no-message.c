@@ -92,6 +92,26 @@ static void each_send_is_either_cancelled_or_received(void)
     }
 }
 
+/* Sooner or later one of these is only partly in the ring. */
+static void a_wait_after_cancel_never_needs_the_receiver(void)
+{
+    enum { COUNT = 40, BYTES = 20000 };
+    unsigned sent = 0;
+    MPI_Barrier(WORLD);
+    for (int i = 0; world_rank() == 0 && i < COUNT; i++) {
+        MPI_Request request;
+        fill_pattern(data, BYTES, sent);
+        MPI_Isend(data, BYTES, MPI_CHAR, 1, 0, WORLD, &request);
+        sent += !cancel(&request);
+    }
+    meet_outside("waited");
+    MPI_Bcast(&sent, 1, MPI_UNSIGNED, 0, WORLD);
+    for (unsigned i = 0; world_rank() == 1 && i < sent; i++) {
+        MPI_Recv(data, BYTES, MPI_CHAR, 0, 0, WORLD, MPI_STATUS_IGNORE);
+        CHECK(has_pattern(data, BYTES, i));
+    }
+}
+
 static void a_probed_out_send_cannot_be_cancelled(void)
 {
     MPI_Request request;
@@ -140,6 +160,7 @@ int main(void)
     an_unmatched_send_is_cancelled_without_the_receiver();
     MPI_Barrier(WORLD);
     each_send_is_either_cancelled_or_received();
+    a_wait_after_cancel_never_needs_the_receiver();
     a_probed_out_send_cannot_be_cancelled();
     a_freed_send_still_arrives();
     MPI_Finalize();

@@ -8,6 +8,8 @@
 #include "comm/dynamic/outsiders.h"
 #include "comm/dynamic/wait.h"
 #include "job/job.h"
+#include "message/lifecycle.h"
+#include "message/progress.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -150,8 +152,13 @@ int pc_comm_disconnect(struct pc_comm *comm)
     if (pc_object_is_predefined(&comm->entity.object))
         return pc_fail(PC_ERR_COMM, "a predefined communicator cannot be disconnected.");
     int error = pc_comm_free(comm);
-    if (error || (error = meet(comm)))
+    if (error)
         return error;
+    pc_comm_settle(comm);
+    if ((error = meet(comm)))
+        return error;
+    /* What the others sent has left them by now, but may still be in this process's rings. */
+    pc_advance();
     pc_outsiders_review(comm);
     return 0;
 }
