@@ -64,7 +64,7 @@ def measuring(function: Function) -> list[str]:
 
 
 def twin_prototype(function: Function) -> str:
-    """A hot function's twin does the same for a job that is profiled or checked."""
+    """A hot function's twin does the same for a job that is profiled, checked or not running."""
     return prototype(function, f"observed_{function.symbol}")[:-1] + ", void *caller)"
 
 
@@ -87,7 +87,7 @@ def checked_body(function: Function, is_twin: bool = False) -> list[str]:
 
     is_fast = "hot" in function.flags and not is_twin
     is_anytime = function.flags & {"anytime", "tool"}
-    checks = [] if is_anytime else ["in_running()"]
+    checks = [] if is_anytime or is_fast else ["in_running()"]
     checks += each("check", in_order)
     refused = " ||\n        ".join(f"(error = {check})" for check in checks)
     name = f'"{function.symbol}"'

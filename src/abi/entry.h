@@ -41,14 +41,14 @@ static inline void enter(const char *call)
     pc_lock();
 }
 
-/* A hot entry point leaves the profile and the checks to a cold twin. Returns false, without the
- * lane, if it is the twin's turn. With no threads and no observer, this is one test. */
+/* A hot entry point leaves the profile, the checker and calls at the wrong time to a cold twin.
+ * Returns false, without the lane, if it is the twin's turn. With no threads, this is one test. */
 static inline bool enter_hot(void)
 {
     unsigned mode = pc_lane_mode();
-    if (!mode)
+    if (pc_likely(!mode))
         return true;
-    if (pc_unlikely(mode & PC_LANE_OBSERVED))
+    if (pc_unlikely(mode & (PC_LANE_OBSERVED | PC_LANE_STOPPED)))
         return false;
     pc_lock();
     return true;

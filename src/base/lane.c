@@ -6,7 +6,7 @@
 /* Letting go is a plain store that wakes nobody, so a contender backs off by itself. */
 enum { SPINS = 64, YIELDS = 2000, NAP_NANOSECONDS = 100000 };
 
-struct pc_lane pc_lane = {.mode = PC_LANE_LOCKING};
+struct pc_lane pc_lane = {.mode = PC_LANE_LOCKING | PC_LANE_STOPPED};
 
 static void back_off(unsigned tries)
 {
@@ -33,18 +33,28 @@ void pc_lock_contended(void)
     atomic_fetch_sub_explicit(&pc_lane.contenders, 1, memory_order_relaxed);
 }
 
+static void set_mode(unsigned char bit, bool on)
+{
+    if (on)
+        atomic_fetch_or(&pc_lane.mode, bit);
+    else
+        atomic_fetch_and(&pc_lane.mode, (unsigned char)~bit);
+}
+
 void pc_lane_set_locking(bool on)
 {
     if (on && !pc_lane_is_locking())
         atomic_store(&pc_lane.held, true);
-    if (on)
-        atomic_fetch_or(&pc_lane.mode, PC_LANE_LOCKING);
-    else
-        atomic_fetch_and(&pc_lane.mode, (unsigned char)~PC_LANE_LOCKING);
+    set_mode(PC_LANE_LOCKING, on);
+}
+
+void pc_lane_set_stopped(bool stopped)
+{
+    set_mode(PC_LANE_STOPPED, stopped);
 }
 
 void pc_lane_observe(void)
 {
     pc_lane.observed = true;
-    atomic_fetch_or(&pc_lane.mode, PC_LANE_OBSERVED);
+    set_mode(PC_LANE_OBSERVED, true);
 }

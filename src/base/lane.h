@@ -15,8 +15,8 @@ struct pc_user_call {
     uint32_t subject; /* the handle of its communicator, window or file, or 0 */
 };
 
-/* In one byte, so that an entry point finds with one test that it has neither to do. */
-enum { PC_LANE_LOCKING = 1, PC_LANE_OBSERVED = 2 };
+/* In one byte, so that an entry point finds with one test that none applies. */
+enum { PC_LANE_LOCKING = 1, PC_LANE_OBSERVED = 2, PC_LANE_STOPPED = 4 };
 
 struct pc_lane {
     atomic_uchar mode;
@@ -73,6 +73,9 @@ static inline bool pc_lane_is_wanted(void)
 
 /* Called between pc_lock and pc_unlock, while no other thread is in the library. It starts on. */
 void pc_lane_set_locking(bool on);
+
+/* While the library is not running, no call may take the fast way in. It starts so. */
+void pc_lane_set_stopped(bool stopped);
 
 /* From now on, calls and messages take the paths on which they are profiled or checked. */
 void pc_lane_observe(void);

@@ -142,8 +142,12 @@ const char *json_escape(char to[JSON_NAME], const char *from)
     char *out = to;
     for (size_t length; text < end; text += length ? length : 1) {
         length = *text < 0x80 ? 1 : utf8_length(text, (size_t)(end - text));
-        if (!length || *text < ' ' || *text == '"' || *text == '\\' || *text == 0x7f)
-            out += sprintf(out, "\\u%04x", length ? *text : 0xfffdU);
+        if (!length)
+            out = stpcpy(out, "\xef\xbf\xbd");
+        else if (*text == '"' || *text == '\\')
+            out += sprintf(out, "\\%c", *text);
+        else if (*text < ' ')
+            out += sprintf(out, "\\u%04x", *text);
         else
             out = mempcpy(out, text, length);
     }

@@ -4,7 +4,6 @@
 #include "message/backlog.h"
 #include "message/lifecycle.h"
 #include "message/stream.h"
-#include "message/tracing.h"
 #include "transport/shm/inlet.h"
 
 enum { SPARE_CAPACITY = 128 };
@@ -123,7 +122,7 @@ PC_NOINLINE static void keep(struct pc_matcher *matcher, const struct pc_packet 
     pc_message_counters.unexpected_messages++;
 }
 
-PC_INLINE void take_short(const struct pc_packet *packet, bool profiled)
+static void on_short(const struct pc_packet *packet)
 {
     struct pc_matcher *matcher = matcher_for(packet);
     if (pc_unlikely(!matcher))
@@ -139,21 +138,9 @@ PC_INLINE void take_short(const struct pc_packet *packet, bool profiled)
     pc_stream_write(&receive->data, 0, packet->payload, size);
     unpost(receive);
     pc_receive_match(receive, envelope_of(packet), packet->label.word[PC_WORD_STAMP], size);
-    if (profiled)
-        pc_trace_match(receive);
     if (receive->blocking)
         pc_inlet_pause(packet->inlet);
     pc_request_complete(&receive->request);
-}
-
-static void on_short(const struct pc_packet *packet)
-{
-    take_short(packet, false);
-}
-
-static void on_short_profiled(const struct pc_packet *packet)
-{
-    take_short(packet, true);
 }
 
 static void on_offer(const struct pc_packet *packet)
@@ -262,7 +249,7 @@ void pc_inboxes_visit(pc_unmatched_visitor *visit, void *argument)
 
 void pc_inboxes_start(void)
 {
-    pc_transport_on(PC_PACKET_SHORT, pc_profile_is_on() ? on_short_profiled : on_short);
+    pc_transport_on(PC_PACKET_SHORT, on_short);
     pc_transport_on(PC_PACKET_OFFER, on_offer);
     pc_transport_on(PC_PACKET_PUSHED, on_pushed);
 }

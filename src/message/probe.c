@@ -35,8 +35,6 @@ static bool finds(void *argument)
     struct pc_message *message = is_null ? &no_process : pc_inbox_find(&probe->route, probe->taken);
     if (!message)
         return false;
-    if (pc_unlikely(pc_lane.observed) && !is_null)
-        pc_profile_heard(message->heading.process, probe);
     if (probe->status)
         *probe->status = (struct pc_status){.source = message->arrived.envelope.source,
                                             .tag = message->arrived.envelope.tag,
@@ -52,6 +50,16 @@ static bool finds(void *argument)
     return true;
 }
 
+static bool finds_observed(void *argument)
+{
+    const struct probe *probe = argument;
+    const struct pc_message *message =
+        probe->route.rank == PC_PROC_NULL ? NULL : pc_inbox_find(&probe->route, false);
+    if (message)
+        pc_profile_heard(message->heading.process, probe);
+    return finds(argument);
+}
+
 bool pc_route_peek(const struct pc_route *route, struct pc_status *status)
 {
     return finds(&(struct probe){.route = *route, .status = status});
@@ -61,7 +69,8 @@ int pc_mprobe(int source, int tag, struct pc_comm *comm, struct pc_message **mes
               struct pc_status *status)
 {
     struct probe probe = {pc_user_route(pc_hold(comm), source, tag), message, status};
-    pc_wait_for(finds, &probe, &(struct pc_awaited){.probe = &probe.route});
+    pc_wait_for(pc_lane.observed ? finds_observed : finds, &probe,
+                &(struct pc_awaited){.probe = &probe.route});
     pc_release(comm);
     return 0;
 }

@@ -81,25 +81,29 @@ static void answer_if_asked(struct pc_waiter *waiter)
     }
 }
 
+/* Returns true if it has done the rest of the wait, in order to time it. */
+PC_COLD static bool do_duties(bool (*holds)(void *), void *argument, struct pc_waiter *waiter)
+{
+    answer_if_asked(waiter);
+    if (!(duties & DUTY_TIME_WAITS) || holds == pc_traced_wait_is_over)
+        return false;
+    struct pc_traced_wait traced = {holds, argument, waiter->awaited, pc_profile_wait_begins()};
+    pc_lane.call = waiter->call;
+    pc_wait_for(pc_traced_wait_is_over, &traced, waiter->awaited);
+    return true;
+}
+
 void pc_wait_for(bool (*holds)(void *argument), void *argument, const struct pc_awaited *awaited)
 {
     struct pc_waiter waiter;
-    struct pc_traced_wait traced;
     struct pc_patience patience = {0};
     bool stirred = true; /* this thread may have changed what a sleeping one waits for */
     uint32_t armed = 0;
     waiter.call = pc_lane.call;
     waiter.awaited = awaited;
     while (!holds(argument)) {
-        if (pc_unlikely(duties)) {
-            answer_if_asked(&waiter);
-            if ((duties & DUTY_TIME_WAITS) && holds != pc_traced_wait_is_over) {
-                traced = (struct pc_traced_wait){holds, argument, waiter.awaited,
-                                                 pc_profile_wait_begins()};
-                holds = pc_traced_wait_is_over;
-                argument = &traced;
-            }
-        }
+        if (pc_unlikely(duties) && do_duties(holds, argument, &waiter))
+            break;
         if (pc_advance()) {
             patience = (struct pc_patience){0};
             stirred = true;

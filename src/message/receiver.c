@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "base/lane.h"
 #include "base/settings.h"
 #include "message/backlog.h"
 #include "message/lifecycle.h"
@@ -19,12 +18,14 @@ static struct pc_handles accepted = PC_HANDLES(1U << 31, 5, 26);
 
 static int64_t under_way;
 
+int64_t pc_match_review_mask;
+
 bool pc_receives_are_under_way(void)
 {
     return under_way;
 }
 
-void pc_receive_truncated(struct pc_receive *receive, int64_t size)
+static void fail_truncated(struct pc_receive *receive, int64_t size)
 {
     struct pc_status *status = &receive->request.status;
     status->bytes = pc_data_size(&receive->data);
@@ -34,6 +35,14 @@ void pc_receive_truncated(struct pc_receive *receive, int64_t size)
         status->source, status->tag, (long long)size, (long long)status->bytes,
         (long long)receive->data.count);
     pc_request_fail(&receive->request, PC_ERR_TRUNCATE);
+}
+
+void pc_receive_review_match(struct pc_receive *receive, int64_t size)
+{
+    if (size > pc_data_size(&receive->data))
+        fail_truncated(receive, size);
+    if (pc_profile_is_on())
+        pc_trace_match(receive);
 }
 
 /* `inlet` is where the bytes came from, if they came in a packet. */
@@ -130,8 +139,6 @@ void pc_receive_deliver(struct pc_receive *receive, const struct pc_heading *hea
 {
     const struct pc_offer *offer = &heading->offer;
     pc_receive_match(receive, heading->envelope, heading->stamp, offer->size);
-    if (pc_unlikely(pc_lane.observed))
-        pc_trace_match(receive);
     pc_stream_write(&receive->data, 0, bytes, present);
     if (present < offer->size && offer->kind != PC_OFFER_LONG) {
         if (offer->kind == PC_OFFER_CONFIRMED)
@@ -182,6 +189,8 @@ static void on_written(const struct pc_packet *packet)
 
 void pc_receivers_start(void)
 {
+    if (pc_profile_is_on())
+        pc_match_review_mask = -1;
     pc_transport_on(PC_PACKET_PULLED, on_pulled);
     pc_transport_on(PC_PACKET_WRITTEN, on_written);
 }

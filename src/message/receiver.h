@@ -32,7 +32,10 @@ struct pc_heading {
 
 void pc_receivers_start(void);
 
-PC_COLD void pc_receive_truncated(struct pc_receive *receive, int64_t size);
+/* A match is reviewed if the message is too long. While profiling, this mask is -1 instead of 0,
+ * which makes every message seem so. */
+PC_GLOBAL int64_t pc_match_review_mask;
+PC_COLD void pc_receive_review_match(struct pc_receive *receive, int64_t size);
 
 /* Fills in the status of a receive that has been matched. */
 static inline void pc_receive_match(struct pc_receive *receive, struct pc_envelope envelope,
@@ -43,8 +46,8 @@ static inline void pc_receive_match(struct pc_receive *receive, struct pc_envelo
     status->tag = envelope.tag;
     status->stamp = stamp;
     status->bytes = size;
-    if (pc_unlikely(size > pc_data_size(&receive->data)))
-        pc_receive_truncated(receive, size);
+    if (pc_unlikely(size > (pc_data_size(&receive->data) | pc_match_review_mask)))
+        pc_receive_review_match(receive, size);
 }
 
 /* Gives a receive its message, of which the first `present` bytes are at `bytes`, and arranges

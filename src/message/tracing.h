@@ -8,13 +8,13 @@ struct pc_send;
 struct pc_receive;
 
 /* Before any of its packets is posted. */
-void pc_trace_send(const struct pc_send *send);
+PC_COLD void pc_trace_send(const struct pc_send *send);
 
 /* Just before it completes, or is cancelled. */
-void pc_trace_send_end(const struct pc_send *send);
+PC_COLD void pc_trace_send_end(const struct pc_send *send);
 
 /* Once its status is filled in. */
-void pc_trace_match(const struct pc_receive *receive);
+PC_COLD void pc_trace_match(const struct pc_receive *receive);
 
 /* A wait's condition, wrapped so that the wait is timed until it holds. */
 struct pc_traced_wait {

@@ -35,7 +35,7 @@ void pc_profile_received(struct pc_passage message, const char *poster);
 
 /* A process has moved `subject` on, or is holding it up. The subject is a request, or the
  * argument of a wait's condition, and is only compared. */
-void pc_profile_heard(int process, const void *subject);
+PC_COLD void pc_profile_heard(int process, const void *subject);
 
 struct pc_timed_wait {
     int64_t began;

@@ -72,6 +72,7 @@ static int start(int level)
     thread_level = level;
     main_thread = pthread_self();
     pc_running = true;
+    pc_lane_set_stopped(false);
     return 0;
 }
 
@@ -97,6 +98,7 @@ static void leave(void)
     settle_if_last();
     if (--sessions == 0) {
         pc_running = false;
+        pc_lane_set_stopped(true);
         pc_job_leave();
     }
 }
