@@ -120,7 +120,7 @@ static int start(struct pc_request *request)
 {
     struct pc_watch *watch = watch_in(request);
     pc_watch_begin(watch);
-    if (watch->route.comm)
+    if (watch->route.comm && watch->route.channel == PC_CHANNEL_USER)
         pc_check_receive_is_in_time(&watch->call, &watch->route);
     int error = watch->class.original->start(request);
     if (error)
