@@ -87,6 +87,17 @@ static void write_call(const struct reader *reader, const struct pc_record *call
                      finished ? "" : ",\"unfinished\":true");
 }
 
+static void write_polls(const struct reader *reader, const struct pc_record *run)
+{
+    const struct pc_ledger *ledger = ledger_of(reader->book, reader->rank);
+    struct place place = place_of(reader, run);
+    char name[JSON_NAME];
+    json_escape(name, run->tally < PC_MIXED_POLLS ? ledger->tallies[run->tally].name : "polling");
+    trace_file_event("\"ph\":\"X\",\"cat\":\"call\",\"name\":\"%s\"," PLACE ",\"dur\":" TIME
+                     ",\"args\":{\"calls\":%lld}",
+                     name, PLACE_OF(place), TIME_OF(run->duration), (long long)run->polls);
+}
+
 /* A slice of one nanosecond, because an arrow must start and end in one. */
 static void write_mark(const struct reader *reader, const struct pc_record *record,
                        const char *name)
@@ -224,6 +235,8 @@ static uint64_t read_rest(const struct reader *reader, struct pc_ledger *ledger,
             write_thread(reader, record);
         else if (record->kind == PC_RECORD_CALL)
             write_call(reader, record, true);
+        else if (record->kind == PC_RECORD_POLLS)
+            write_polls(reader, record);
         else if (record->kind == PC_RECORD_RECEIVE)
             take_receive(reader, record);
     }
@@ -264,9 +277,12 @@ void trace_unfinished_calls(const struct book *book, int64_t end)
         const struct pc_ledger *ledger = ledger_of(book, rank);
         for (int64_t i = 0; i < pc_min(ledger->open_count, PC_LEDGER_OPEN_CALLS); i++) {
             struct pc_record call = ledger->open[i];
+            struct reader reader = {.book = book, .rank = rank};
+            if (call.kind == PC_RECORD_POLLS)
+                write_polls(&reader, &call);
             call.duration = pc_max(end - call.time, 0);
             if (call.kind == PC_RECORD_CALL)
-                write_call(&(struct reader){.book = book, .rank = rank}, &call, false);
+                write_call(&reader, &call, false);
         }
     }
 }

@@ -5,6 +5,7 @@
 #include "job/report.h"
 #include "job/source_lines.h"
 #include "launcher/launch.h"
+#include "launcher/profile.h"
 #include "launcher/verdict.h"
 
 #include <unistd.h>
@@ -158,7 +159,9 @@ char *watchdog_inquire(const char *headline)
 {
     int64_t deadline = pc_nanoseconds() + TIME_TO_ANSWER;
     any_job(ask, NULL);
-    while (any_job(owes_an_answer, NULL) && pc_nanoseconds() < deadline)
+    while (any_job(owes_an_answer, NULL) && pc_nanoseconds() < deadline) {
+        profile_tick(); /* a rank whose trace is backed up could not answer */
         usleep(2000);
+    }
     return compose(headline, NULL, NULL);
 }

@@ -19,6 +19,7 @@ enum pc_record_kind {
     PC_RECORD_NONE,
     PC_RECORD_THREAD, /* comes before the thread's other records, with its name */
     PC_RECORD_CALL,
+    PC_RECORD_POLLS, /* calls that test, one straight after the other */
     PC_RECORD_SEND,
     PC_RECORD_CANCEL, /* of a send */
     PC_RECORD_RECEIVE,
@@ -27,9 +28,10 @@ enum pc_record_kind {
 /* One event. A thread's events are at least PC_RECORD_GAP nanoseconds apart, so they nest. */
 struct pc_record {
     uint16_t kind;
-    uint16_t tally; /* of a call */
+    uint16_t tally; /* of a call; PC_MIXED_POLLS for polls of several kinds */
     int32_t thread;
     int64_t time, duration, bytes;
+    int64_t polls;  /* how many */
     int64_t waited; /* how long a call waited for its peer, or 0 */
 
     uint64_t peer_job;
@@ -41,7 +43,7 @@ struct pc_record {
     char name[PC_LEDGER_NAME]; /* of the thread or the communicator */
 };
 
-enum { PC_RECORD_GAP = 2 };
+enum { PC_RECORD_GAP = 2, PC_MIXED_POLLS = PC_LEDGER_TALLIES };
 
 /* Two tallies may have the same name. */
 struct pc_tally {
@@ -65,7 +67,7 @@ struct pc_ledger {
     uint32_t tally_count, open_count, delay_count; /* how much of each array has been touched */
 
     struct pc_tally tallies[PC_LEDGER_TALLIES];
-    struct pc_record open[PC_LEDGER_OPEN_CALLS]; /* each is a call under way, or PC_RECORD_NONE */
+    struct pc_record open[PC_LEDGER_OPEN_CALLS]; /* calls under way, and polls that may go on */
     struct pc_record ring[PC_LEDGER_RING];
     struct pc_delay delays[];
 };

@@ -12,7 +12,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { REMEMBERED = 32, NAP_NANOSECONDS = 100000 };
+enum { REMEMBERED = 32, NAP_NANOSECONDS = 100000, POLL_GAP_NANOSECONDS = 20000 };
 
 static struct pc_ledger *_Atomic shared_ledger;
 
@@ -20,6 +20,7 @@ static struct pc_ledger *_Atomic shared_ledger;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static struct pc_map tallies_by_name, delays_by_cause;
+static bool polls[PC_LEDGER_TALLIES];
 
 /* For an open call, the one around it; for a free place, the next free one. */
 static struct pc_record *links[PC_LEDGER_OPEN_CALLS], *free_places;
@@ -34,6 +35,7 @@ static _Thread_local struct {
     int32_t id;
     int64_t latest;
     struct pc_record *call; /* the innermost */
+    struct pc_record *run;  /* of polls, not yet in the ring */
     int unmeasured;         /* calls inside that one, for which there was no place */
 } thread;
 
@@ -90,12 +92,23 @@ static int32_t thread_id(struct pc_ledger *ledger)
     return thread.id;
 }
 
+static bool is_poll(const char *call)
+{
+    static const char *const starts[] = {"MPI_Test",     "MPI_Iprobe",   "MPI_Improbe",
+                                         "MPI_Parrived", "MPI_Win_test", "MPI_Request_get_status"};
+    for (size_t i = 0; i < PC_COUNT_OF(starts); i++)
+        if (strncmp(call, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
+}
+
 static uint16_t tally_of(struct pc_ledger *ledger, const char *call)
 {
     struct pc_tally *tally = pc_map_get(&tallies_by_name, (uintptr_t)call);
     if (!tally) {
         tally = &ledger->tallies[ledger->tally_count++];
         copy_name(tally->name, call);
+        polls[tally - ledger->tallies] = is_poll(call);
         pc_map_put(&tallies_by_name, (uintptr_t)call, tally);
     }
     return (uint16_t)(tally - ledger->tallies);
@@ -141,21 +154,63 @@ static void open_call(struct pc_ledger *ledger, const char *name, int64_t time)
     call->kind = PC_RECORD_CALL;
 }
 
+static void free_place(struct pc_ledger *ledger, struct pc_record *place)
+{
+    place->kind = PC_RECORD_NONE;
+    links[place - ledger->open] = free_places;
+    free_places = place;
+}
+
+static bool extend_run(struct pc_record *run, const struct pc_record *poll)
+{
+    if (poll->time - (run->time + run->duration) > POLL_GAP_NANOSECONDS)
+        return false;
+    run->duration = poll->time + poll->duration - run->time;
+    run->polls++;
+    if (run->tally != poll->tally)
+        run->tally = PC_MIXED_POLLS;
+    return true;
+}
+
+/* A loop that tests makes millions of calls in a second, which would drown the trace. */
+static void trace_call(struct pc_ledger *ledger, struct pc_record *call)
+{
+    bool is_outermost = !thread.call, may_join = is_outermost && polls[call->tally];
+    if (may_join && thread.run && extend_run(thread.run, call)) {
+        free_place(ledger, call);
+        return;
+    }
+    if (is_outermost && thread.run) {
+        append(ledger, thread.run);
+        free_place(ledger, thread.run);
+        thread.run = NULL;
+    }
+    if (may_join) {
+        call->polls = 1;
+        call->kind = PC_RECORD_POLLS;
+        thread.run = call;
+    } else {
+        append(ledger, call);
+        free_place(ledger, call);
+    }
+}
+
 static void close_call(struct pc_ledger *ledger, int64_t time)
 {
     struct pc_record *call = thread.call;
     struct pc_tally *tally = &ledger->tallies[call->tally];
-    call->duration = time - call->time;
-    append(ledger, call);
-    call->kind = PC_RECORD_NONE;
-    tally->count++;
-    tally->bytes += call->bytes;
-    tally->nanoseconds += call->duration;
-    tally->longest = pc_max(tally->longest, call->duration);
-    ledger->latest = pc_max(ledger->latest, time);
+    int64_t bytes = call->bytes, duration = call->duration = time - call->time;
     thread.call = links[call - ledger->open];
-    links[call - ledger->open] = free_places;
-    free_places = call;
+    /* First, because this may wait, and a call that is still open must not be in its tally. */
+    if (ledger->traced)
+        trace_call(ledger, call);
+    else
+        free_place(ledger, call);
+    tally->count++;
+    tally->bytes += bytes;
+    tally->nanoseconds += duration;
+    tally->longest = pc_max(tally->longest, duration);
+    ledger->latest = pc_max(ledger->latest, time);
 }
 
 void pc_profile_enter(const char *call)

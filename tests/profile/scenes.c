@@ -132,6 +132,18 @@ static void flood(void)
                      (rank + size - 1) % size, i, WORLD, IGNORE);
 }
 
+static void poll_in_vain(void)
+{
+    for (int i = 0; i < 2 * number; i++) {
+        if (i < number || i % 2)
+            MPI_Iprobe(0, 0, WORLD, &(int){0}, IGNORE);
+        else
+            MPI_Test(&(MPI_Request){MPI_REQUEST_NULL}, &(int){0}, IGNORE);
+        if (i == number - 1)
+            MPI_Barrier(WORLD);
+    }
+}
+
 static void *talk(void *tag)
 {
     char byte = 0;
@@ -186,7 +198,8 @@ int main(int argc, char **argv)
         const char *name;
         void (*play)(void);
     } scenes[] = {{"every-way", every_way}, {"buffers", buffers}, {"late", late},
-                  {"flood", flood},         {"threads", threads}, {"spawn", spawn}};
+                  {"flood", flood},         {"threads", threads}, {"spawn", spawn},
+                  {"poll", poll_in_vain}};
     bool threaded = strcmp(argv[1], "threads") == 0, played = false;
     program = argv[0];
     number = argc > 2 ? (int)strtol(argv[2], NULL, 10) : 0;

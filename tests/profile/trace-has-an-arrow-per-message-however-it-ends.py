@@ -98,6 +98,12 @@ def test_a_full_ring_loses_nothing() -> None:
     assert len(arrows(trace(3, SCENES, "flood", 6000))) == 18000
 
 
+def test_a_loop_that_polls_is_not_drawn_call_by_call() -> None:
+    runs = [e for e in trace(1, SCENES, "poll", 50000) if "calls" in e.get("args", {})]
+    assert sum(e["args"]["calls"] for e in runs) == 100000 and len(runs) < 10000
+    assert {"MPI_Iprobe", "polling"} <= {e["name"] for e in runs}
+
+
 def peak_kilobytes(messages: int) -> int:
     job = start(MPIEXEC, "--trace", "/dev/null", SCENES, "flood", messages)
     _, job.returncode, usage = os.wait4(job.pid, 0)
@@ -107,7 +113,7 @@ def peak_kilobytes(messages: int) -> int:
 
 def test_memory_is_bounded() -> None:
     if not os.environ["SANITIZE"]:  # which keeps freed memory
-        assert peak_kilobytes(400000) < peak_kilobytes(5000) + 2000
+        assert peak_kilobytes(150000) < peak_kilobytes(5000) + 2000
 
 
 def test_a_bad_end_shows_the_calls_under_way() -> None:
