@@ -8,10 +8,9 @@
 #include "check/agreement.h"
 #include "check/declaration.h"
 #include "check/watch.h"
+#include "message/backlog.h"
 #include "message/inbox.h"
-#include "message/lifecycle.h"
 #include "message/progress.h"
-#include "message/sender.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -138,17 +137,6 @@ static bool is_leaked(const struct pc_object *object, const struct pc_user_call 
     return strcmp(origin->name, "MPI_Comm_get_parent") != 0;
 }
 
-void pc_check_before_parting(const struct pc_session *session, bool is_last)
-{
-    struct findings findings = {0};
-    if (is_last) {
-        add_objects(&findings, PC_KIND_REQUEST, "finished by a wait or a test", is_unfinished);
-        add_objects(&findings, PC_KIND_MESSAGE, "received", is_unfinished);
-    }
-    tell(&findings, PC_ERR_PENDING);
-    pc_agreements_settle(session);
-}
-
 static void add_unreceived(void *findings, const struct pc_route *route,
                            const struct pc_request *request, bool is_send)
 {
@@ -160,39 +148,59 @@ static void add_unreceived(void *findings, const struct pc_route *route,
                 .text);
 }
 
-/* Any request that is left has been freed by the user. */
+/* Any receive that is left has been freed by the user. */
 static void add_unmatched(void *findings, const struct pc_route *route,
                           const struct pc_request *request, bool is_send)
 {
     const struct pc_watch *watch = request ? pc_watch_of(request) : NULL;
-    if (watch && !route->comm->session)
-        add(findings, "the request from %s was freed, and no %s ever matched it",
-            pc_call_phrase(pc_watch_call(watch)).text, is_send ? "receive" : "message");
+    (void)route, (void)is_send;
+    if (watch)
+        add(findings, "the request from %s was freed, and no message ever matched it",
+            pc_call_phrase(pc_watch_call(watch)).text);
 }
 
-static void take_all_packets(void)
+static void check_inboxes(pc_unmatched_visitor *add_finding)
 {
+    struct findings findings = {0};
     while (pc_advance())
         continue;
-    pc_messages_settle();
+    pc_inboxes_visit(add_finding, &findings);
+    tell(&findings, PC_ERR_PENDING);
 }
 
-/* After one barrier every message has arrived, and after a second every answer. */
-int pc_check_after_parting(struct pc_comm *world)
+static bool all_is_sent(void *unused)
 {
-    struct findings errors = {0}, warnings = {0};
-    take_all_packets();
-    pc_inboxes_visit(add_unreceived, &errors);
-    tell(&errors, PC_ERR_PENDING);
-    int error = world ? pc_final_barrier(world) : 0;
-    if (world && !error && pc_list_is_empty(&pc_other_jobs)) {
-        take_all_packets();
-        pc_inboxes_visit(add_unmatched, &errors);
-        pc_sends_visit(add_unmatched, &errors);
-        tell(&errors, PC_ERR_PENDING);
+    (void)unused;
+    return pc_backlogs_are_empty();
+}
+
+/* The ranks meet once more than usual, before any waits for a message that will never be taken. */
+int pc_check_before_parting(const struct pc_session *session, bool is_last)
+{
+    struct findings findings = {0};
+    if (is_last) {
+        add_objects(&findings, PC_KIND_REQUEST, "finished by a wait or a test", is_unfinished);
+        add_objects(&findings, PC_KIND_MESSAGE, "received", is_unfinished);
     }
+    tell(&findings, PC_ERR_PENDING);
+    pc_agreements_settle(session);
+    if (session)
+        return 0;
+    if (is_last)
+        pc_wait_until(all_is_sent, NULL);
+    int error = pc_final_barrier(pc_builtin_comm(PC_COMM_WORLD));
+    if (!error && is_last)
+        check_inboxes(add_unreceived);
+    return error;
+}
+
+void pc_check_after_parting(const struct pc_session *session)
+{
+    struct findings warnings = {0};
+    check_inboxes(add_unreceived);
+    if (!session && pc_list_is_empty(&pc_other_jobs))
+        check_inboxes(add_unmatched);
     for (size_t i = 0; i < PC_COUNT_OF(freeable); i++)
         add_objects(&warnings, freeable[i], "freed", is_leaked);
     tell(&warnings, 0);
-    return error;
 }

@@ -18,9 +18,9 @@ void pc_checker_start(void);
 void pc_note_origin(struct pc_object *object);
 
 /* The end of a session, which is NULL for MPI_Finalize. The first comes before its ranks meet. The
- * second comes afterwards, if it is the last one; `world` is NULL unless it is MPI_Finalize. */
-void pc_check_before_parting(const struct pc_session *session, bool is_last);
-int pc_check_after_parting(struct pc_comm *world);
+ * second comes afterwards, if it is the last one. */
+int pc_check_before_parting(const struct pc_session *session, bool is_last);
+void pc_check_after_parting(const struct pc_session *session);
 
 int pc_checked_send(const struct pc_data *data, int dest, int tag, struct pc_comm *comm);
 int pc_checked_ssend(const struct pc_data *data, int dest, int tag, struct pc_comm *comm);

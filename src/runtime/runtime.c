@@ -183,15 +183,17 @@ static int end_world(struct pc_comm *world, struct pc_comm *self)
     if (error || (error = pc_attributes_delete_all(&world->entity)) ||
         (error = delete_attributes_of_builtin_types()))
         return error;
-    if (pc_checking)
-        pc_check_before_parting(NULL, sessions == 1);
+    if (pc_checking && (error = pc_check_before_parting(NULL, sessions == 1)))
+        return error;
     struct pc_comm **comms = comms_of(NULL);
     drop_buffers((struct pc_comm *[]){world, self, NULL});
     drop_buffers(comms);
     release_all(comms);
     settle_if_last();
     error = pc_final_barrier(world);
-    return !error && pc_checking && sessions == 1 ? pc_check_after_parting(world) : error;
+    if (!error && pc_checking && sessions == 1)
+        pc_check_after_parting(NULL);
+    return error;
 }
 
 int pc_finalize(void)
@@ -262,7 +264,7 @@ int pc_session_finalize(struct pc_session *session)
     error = meet_on_all(comms);
     release_all(comms);
     if (!error && pc_checking && sessions == 1)
-        error = pc_check_after_parting(NULL);
+        pc_check_after_parting(session);
     if (!error)
         leave();
     return error;

@@ -98,6 +98,7 @@ def test_what_is_left() -> None:
     expect("left", "buffered", r"\(MPI_Bsend .* was never received")
     expect("left", "unwaited", f"request from MPI_Irecv {at('unwaited')} was never finished")
     expect("left", "collective", "request from MPI_Ibarrier")
+    expect("left", "abandoned", r"\(MPI_Isend .* was never received")
     expect("left", "freed", "no message ever matched")
     expect("left", "probed", "message from MPI_Mprobe .* never received")
 

@@ -254,6 +254,8 @@ static void left(void)
         MPI_Request_free(requests);
     if ((is("buffered") || is("blocking") || is("unwaited") || is("probed")) && rank == 0)
         send_some_way(WORLD, 1, 1, MPI_INT);
+    if (is("abandoned") && rank == 0 && !MPI_Isend(out, 1, MPI_INT, 1, 0, WORLD, requests))
+        MPI_Request_free(requests);
     if (is("probed") && rank == 1)
         MPI_Mprobe(0, 0, WORLD, &message, MPI_STATUS_IGNORE);
 }
