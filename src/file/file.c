@@ -80,6 +80,16 @@ static bool owns_storage(const struct pc_file *file)
     return !pc_storage_is_plain(&file->storage) || file->comm->rank == 0;
 }
 
+static int check_stub(const struct pc_file *file)
+{
+    if (file->lock_fd < 0 || lseek(file->lock_fd, 0, SEEK_END) <= 0)
+        return 0;
+    return pc_fail(PC_ERR_IO,
+                   "something else has written to the stub \"%s\", which now hides the data in its "
+                   "subfiles.",
+                   pc_path_shown(file->name));
+}
+
 static int flush_for_all(struct pc_access *access)
 {
     struct pc_file *file = access->file;
@@ -120,6 +130,7 @@ int pc_file_close(struct pc_file *file)
     pc_file_keep_error(file, pc_file_agree(file, pc_queue_call(file, NULL)));
     if (pc_file_is_writable(file) && !(file->amode & PC_MODE_DELETE_ON_CLOSE) && owns_storage(file))
         pc_file_keep_error(file, pc_queue_call(file, flush_for_all));
+    pc_file_keep_error(file, check_stub(file));
     pc_file_shut(file);
     if (file->comm->rank == 0)
         pc_file_keep_error(file, tidy_folder(file));
@@ -156,6 +167,7 @@ int pc_file_sync(struct pc_file *file)
     file->has_written = false;
     int error = pc_queue_call(file, has_written ? flush_own_writes : forget_size);
     file->has_written |= error != 0;
+    error = error ? error : check_stub(file);
     return error ? error : pc_file_kept_error(file);
 }
 
@@ -202,9 +214,15 @@ int pc_file_preallocate(struct pc_file *file, int64_t size)
     return pc_file_agree(file, change_size(file, size, pc_storage_reserve));
 }
 
+/* It counts as an access to the whole file, so in atomic mode it waits for any other. */
 int pc_file_get_size(struct pc_file *file, int64_t *size)
 {
-    return pc_storage_error(&file->storage, pc_storage_size(&file->storage, size), "measure");
+    if (file->is_atomic)
+        pthread_mutex_lock(&file->commons.header->atomicity);
+    struct pc_outcome outcome = pc_storage_size(&file->storage, size);
+    if (file->is_atomic)
+        pthread_mutex_unlock(&file->commons.header->atomicity);
+    return pc_storage_error(&file->storage, outcome, "measure");
 }
 
 int pc_file_get_amode(const struct pc_file *file, int *amode)

@@ -247,3 +247,9 @@ bool pc_fileset_has_writers(int fd)
     struct flock wanted = region(PC_LOCK_WRITING, F_WRLCK);
     return fcntl(fd, F_OFD_GETLK, &wanted) == 0 && wanted.l_type != F_UNLCK;
 }
+
+bool pc_fileset_exclude_writers(int fd)
+{
+    struct flock wanted = region(PC_LOCK_WRITING, F_WRLCK);
+    return fcntl(fd, F_OFD_SETLK, &wanted) == 0 || !pc_fileset_has_writers(fd);
+}

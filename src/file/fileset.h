@@ -36,3 +36,6 @@ enum pc_stub_lock { PC_LOCK_CREATING, PC_LOCK_WRITING };
 void pc_fileset_lock(int fd, enum pc_stub_lock lock);
 void pc_fileset_unlock(int fd, enum pc_stub_lock lock);
 bool pc_fileset_has_writers(int fd);
+
+/* Makes later writers wait, if `fd` is open for writing. Returns false if there are some now. */
+bool pc_fileset_exclude_writers(int fd);

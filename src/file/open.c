@@ -110,12 +110,25 @@ static int find_or_make_subfiles(struct opening *opening)
     /* Subfiles without a config cannot be those of a stub that is new. */
     if (error == PC_ERR_NO_SUCH_FILE && opening->made_stub && set->stub.inode)
         error = 0;
-    if (!error && set->stub.is_empty && !*set->config_path) {
+    if (!error && set->stub.is_empty && !*set->config_path &&
+        !pc_fileset_has_writers(opening->fd)) {
         error = pc_fileset_create(set, wanted, concentrators_for(opening, wanted->count));
         opening->made_subfiles = !error;
     }
     pc_fileset_unlock(opening->fd, PC_LOCK_CREATING);
     return error;
+}
+
+/* The lock keeps `parcell fuse` off a subfiled file, and keeps an empty plain one plain. */
+static int register_as_writer(const struct opening *opening, int fd)
+{
+    struct stat status;
+    pc_fileset_lock(fd, PC_LOCK_WRITING);
+    if (fstat(opening->fd, &status) == 0 && status.st_nlink == 0 && opening->set.striping.count)
+        return pc_fail(PC_ERR_FILE_IN_USE,
+                       "\"%s\" was fused or deleted while it was being opened. Open it again.",
+                       pc_path_shown(opening->file->name));
+    return 0;
 }
 
 static int find_striping(struct opening *opening)
@@ -127,11 +140,13 @@ static int find_striping(struct opening *opening)
         error = find_or_make_subfiles(opening);
     else if (!opening->made_stub && lseek(opening->fd, 0, SEEK_END) == 0)
         error = pc_fileset_find(&opening->set, file->name, wanted->folder);
-    if (error || !opening->set.striping.count || !pc_file_is_writable(file))
+    if (error || !pc_file_is_writable(file))
         return error;
+    if (!opening->set.striping.count)
+        return lseek(opening->fd, 0, SEEK_END) == 0 ? register_as_writer(opening, opening->fd) : 0;
     file->lock_fd = open(file->name, O_RDONLY | O_CLOEXEC);
-    pc_fileset_lock(file->lock_fd, PC_LOCK_WRITING);
-    return pc_fileset_adopt(&opening->set);
+    error = register_as_writer(opening, file->lock_fd);
+    return error ? error : pc_fileset_adopt(&opening->set);
 }
 
 static int investigate(struct opening *opening, const struct pc_info *info)

@@ -117,40 +117,54 @@ static int write_target(const struct pc_storage *from, const struct pc_stub *tar
     return pc_draft_finish(&draft, target->path, copy_to_draft(from, target->path));
 }
 
-/* Takes over `fd`, which is the plain file or the stub. */
 static int copy(const struct pc_fileset *set, int fd, const struct pc_stub *target)
 {
     struct pc_storage from;
     int error = 0;
-    if (*set->config_path) {
-        close(fd);
+    if (*set->config_path)
         error = pc_storage_open_subfiles(&from, set->stub.path, &set->striping, O_RDONLY, 0, 1);
-    } else {
-        pc_storage_open_plain(&from, set->stub.path, fd);
-    }
+    else
+        pc_storage_open_plain(&from, set->stub.path, dup(fd));
     if (!error)
         error = write_target(&from, target, set->stub.permissions);
     pc_storage_close(&from);
     return error;
 }
 
-static int open_unless_written(const char *path, int *fd)
+/* In place the subfiles go, so nobody may write to them meanwhile, or need them afterwards. */
+static int check_unused(int fd, const char *path, bool in_place)
 {
-    *fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (*fd < 0)
+    struct stat status;
+    if (!pc_fileset_exclude_writers(fd))
+        return pc_fail(PC_ERR_FILE_IN_USE, "a job has \"%s\" open for writing. Fuse it afterwards.",
+                       pc_path_shown(path));
+    if (in_place && fstat(fd, &status) == 0 && status.st_nlink > 1)
+        return pc_fail(PC_ERR_FILE_IN_USE,
+                       "\"%s\" has other hard links, which would be left empty. Use -o.",
+                       pc_path_shown(path));
+    return 0;
+}
+
+static int fuse_to(const struct pc_fileset *set, const struct pc_stub *target, bool in_place)
+{
+    const char *path = set->stub.path;
+    int fd = in_place ? open(path, O_RDWR | O_CLOEXEC) : -1;
+    if (fd < 0 && (fd = open(path, O_RDONLY | O_CLOEXEC)) < 0)
         return pc_fail_on_path(errno, "open", path);
-    if (!pc_fileset_has_writers(*fd))
-        return 0;
-    close(*fd);
-    return pc_fail(PC_ERR_FILE_IN_USE, "a job has \"%s\" open for writing. Fuse it afterwards.",
-                   pc_path_shown(path));
+    int error = check_unused(fd, path, in_place);
+    if (!error)
+        error = copy(set, fd, target);
+    if (!error && in_place)
+        error = pc_fileset_remove(set);
+    close(fd);
+    return error;
 }
 
 static int fuse(const char *path, const char *out)
 {
     struct pc_fileset set;
     struct pc_stub target;
-    int fd, error = pc_fileset_find(&set, path, pc_settings[PC_SETTING_SUBFILE_DIR].text);
+    int error = pc_fileset_find(&set, path, pc_settings[PC_SETTING_SUBFILE_DIR].text);
     if (error || (error = pc_stub_look(&target, out)) ||
         (error = check_target(&set, set.stub.path)) || (error = check_target(&set, target.path)))
         return error;
@@ -159,9 +173,7 @@ static int fuse(const char *path, const char *out)
         printf("%s is a plain file already.\n", path);
         return 0;
     }
-    if ((error = open_unless_written(path, &fd)) || (error = copy(&set, fd, &target)))
-        return error;
-    if (in_place && (error = pc_fileset_remove(&set)))
+    if ((error = fuse_to(&set, &target, in_place)))
         return error;
     /* An empty result must not pass for the stub of an older file's subfiles. */
     error = pc_stub_look(&target, out);

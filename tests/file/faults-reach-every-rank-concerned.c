@@ -116,6 +116,20 @@ static void check_failed_creation(void)
     CHECK_EQ(find_paths("*", NULL) + find_paths(".p*", NULL), 0);
 }
 
+static void check_stub_is_guarded(void)
+{
+    MPI_File plain = open_file("data", SCRATCH_FILE, ""),
+             file = open_file("data", NEW_FILE, SUBFILED);
+    CHECK_EQ(find_paths("data*", NULL), 1);
+    MPI_File_close(&file);
+    MPI_File_close(&plain);
+
+    file = open_interleaved(SUBFILED, 100);
+    if (world_rank() == 0)
+        write_whole("data", "plain");
+    CHECK_ERROR(MPI_File_close(&file), MPI_ERR_IO, "hides the data");
+}
+
 static void check_size_limit(void)
 {
     struct rlimit before;
@@ -195,6 +209,7 @@ int main(void)
     check_freed_request(PLAIN);
     check_freed_request(SUBFILED);
     check_failed_creation();
+    check_stub_is_guarded();
     check_size_limit();
     check_damaged_file();
     check_permissions();

@@ -36,6 +36,10 @@ if command -v script >/dev/null; then
     grep -q '100%' shown
 fi
 
+ln a/f linked
+refuses 'hard links' fuse a/f
+rm linked
+
 chmod 640 a/f
 fuse a/f
 cmp whole a/f
