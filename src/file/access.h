@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/lane.h"
 #include "file/commons.h"
 #include "file/view.h"
 
@@ -17,6 +18,7 @@ struct pc_access {
     int64_t done;            /* of those, and of the memory's stream */
     bool is_collective;      /* it may wait for other ranks */
     bool in_background;
+    struct pc_user_call call; /* otherwise: put back whenever it takes the lane */
 };
 
 /* The ways to perform one. */

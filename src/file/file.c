@@ -188,9 +188,11 @@ static int change_size(struct pc_file *file, int64_t size,
         return error;
     file->has_written = true;
     if (owns_storage(file)) {
+        struct pc_user_call call = pc_lane.call;
         pc_unlock();
         error = pc_storage_error(&file->storage, change(&file->storage, size), "resize");
         pc_lock();
+        pc_lane.call = call;
     }
     return error;
 }

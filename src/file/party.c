@@ -25,6 +25,7 @@ static void wait_until(struct pc_access *access, bool (*holds)(void *file))
         pc_sleep_until(&pc_commons_desk(&file->commons, file->commons.rank)->bell, holds, file);
     } else if (!holds(file)) {
         pc_lock();
+        pc_lane.call = access->call;
         pc_wait_until(holds, file);
         pc_unlock();
     }
