@@ -159,7 +159,7 @@ def entry_points(chapters: list[Chapter], hot: bool) -> str:
     includes = "".join(f'#include "{name}"\n' for name in headers)
     functions = [f for each in chapters for f in each.functions]
     twinned = [f for f in functions if "hot" in f.flags]
-    parts = [includes, "\n".join(f"ABI_ENTRY {twin_prototype(f)};" for f in twinned)]
+    parts = [includes, *(f"ABI_TWIN {twin_prototype(f)};" for f in twinned if hot)]
     parts += [entry_point(f) for f in functions if ("hot" in f.flags) == hot]
-    parts += [] if hot else map(twin, twinned)
+    parts += map(twin, twinned) if hot else []
     return "\n\n".join(parts) + "\n"

@@ -22,6 +22,7 @@
 /* Most entry points are compiled small. The hot ones get all their checks inline. */
 #define ABI_ENTRY __attribute__((cold))
 #define ABI_HOT __attribute__((flatten))
+#define ABI_TWIN __attribute__((cold, noinline, flatten)) static
 
 /* Weak, so that a profiler's own MPI_ function wins in a static link too. */
 #define ABI_ENTRY_ALIAS(name) __attribute__((cold, weak, alias(name)))
