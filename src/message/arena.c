@@ -47,7 +47,8 @@ void pc_arena_init(struct pc_arena *arena, void *space, int64_t size)
 {
     int64_t skipped = (int64_t)(-(uintptr_t)space % ALIGNMENT);
     int64_t usable = (size - skipped) / ALIGNMENT * ALIGNMENT;
-    *arena = (struct pc_arena){0};
+    arena->start = arena->end = NULL;
+    arena->free_bytes = 0;
     pc_list_init(&arena->free_blocks);
     if (usable < HEADER)
         return;
@@ -79,7 +80,7 @@ static struct header *compact(struct pc_arena *arena)
         *to->owner = to + 1;
         to->previous_size = previous_size;
         previous_size = size;
-        to = pc_offset(to, size);
+        to = (struct header *)pc_offset(to, size);
     }
     to->previous_size = previous_size;
     pc_list_init(&arena->free_blocks);
@@ -105,7 +106,7 @@ void pc_arena_take(struct pc_arena *arena, int64_t bytes, void **owner)
     int64_t spare = block->size - size;
     pc_list_remove(&block->node);
     if (spare >= HEADER)
-        add_free(arena, pc_offset(block, size), spare);
+        add_free(arena, (struct header *)pc_offset(block, size), spare);
     else
         size += spare;
     set_size(arena, block, size, true);
@@ -119,7 +120,7 @@ void pc_arena_give_back(struct pc_arena *arena, void *block)
     struct header *freed = (struct header *)block - 1;
     int64_t size = size_of(freed);
     struct header *next = block_at(arena, freed, size);
-    struct header *previous = pc_offset(freed, -freed->previous_size);
+    struct header *previous = (struct header *)pc_offset(freed, -freed->previous_size);
     arena->free_bytes += size;
     if (next && !(next->size & TAKEN)) {
         pc_list_remove(&next->node);

@@ -3,7 +3,8 @@
  * Blocks tile the space in address order, and no two free blocks touch. When the free bytes
  * suffice but lie apart, blocks are moved together. So it takes any set of messages whose sizes,
  * each plus PC_ARENA_OVERHEAD, fit the space: more than the standard's model does.
- * Not thread-safe: the caller holds the lane's lock.
+ * Not thread-safe: the caller holds the lane's lock, or is a cell. For cells on a GPU, arena.c and
+ * what it includes are also compiled as CUDA C++.
  */
 #pragma once
 
