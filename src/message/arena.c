@@ -43,6 +43,13 @@ static void add_free(struct pc_arena *arena, struct header *block, int64_t size)
     pc_list_append(&arena->free_blocks, &block->node);
 }
 
+/* It goes first in the list, so that the next search does not pass the same small holes again. */
+static void add_remainder(struct pc_arena *arena, struct header *block, int64_t size)
+{
+    set_size(arena, block, size, false);
+    pc_list_append(arena->free_blocks.next, &block->node);
+}
+
 void pc_arena_init(struct pc_arena *arena, void *space, int64_t size)
 {
     int64_t skipped = (int64_t)(-(uintptr_t)space % ALIGNMENT);
@@ -106,7 +113,7 @@ void pc_arena_take(struct pc_arena *arena, int64_t bytes, void **owner)
     int64_t spare = block->size - size;
     pc_list_remove(&block->node);
     if (spare >= HEADER)
-        add_free(arena, (struct header *)pc_offset(block, size), spare);
+        add_remainder(arena, (struct header *)pc_offset(block, size), spare);
     else
         size += spare;
     set_size(arena, block, size, true);
