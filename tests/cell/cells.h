@@ -14,7 +14,8 @@
 enum { STORE = 32 << 10, HEAP = 4 << 20 };
 
 /* A GPU may lose what a cell prints, so the code holds the line too. */
-static inline MOC_CELL void check_equal(int line, long long got, long long wanted)
+__attribute__((noinline, unused)) static MOC_CELL void check_equal(int line, long long got,
+                                                                   long long wanted)
 {
     if (got == wanted)
         return;
@@ -77,13 +78,15 @@ static inline MOC_CELL unsigned char pattern_byte(int seed, int at)
     return (unsigned char)(1 | ((unsigned)at + (unsigned)seed * 40503U) * 2654435761U >> 15);
 }
 
-static inline MOC_CELL void fill(unsigned char *bytes, int size, int seed)
+__attribute__((noinline, unused)) static MOC_CELL void fill(unsigned char *bytes, int size,
+                                                            int seed)
 {
     for (int at = 0; at < size; at++)
         bytes[at] = pattern_byte(seed, at);
 }
 
-static inline MOC_CELL bool holds(const unsigned char *bytes, int size, int seed)
+__attribute__((noinline, unused)) static MOC_CELL bool holds(const unsigned char *bytes, int size,
+                                                             int seed)
 {
     for (int at = 0; at < size; at++)
         if (bytes[at] != pattern_byte(seed, at))

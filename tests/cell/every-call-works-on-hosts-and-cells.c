@@ -235,7 +235,7 @@ static MOC_CELL void sums_reach_a_root(const struct self *self, int root, int co
         CHECK_EQ(sums[i], (long)i * self->size * (self->size - 1) / 2 - self->size);
 }
 
-static MOC_CELL long long model(MOC_Op op, long long a, long long b)
+__attribute__((noinline)) static MOC_CELL long long model(MOC_Op op, long long a, long long b)
 {
     const long long results[] = {a > b ? a : b, a < b ? a : b, a + b, a * b, a && b,
                                  a || b,        !a != !b,      a & b, a | b, a ^ b};

@@ -1,30 +1,9 @@
-/* The CUDA back end: the kernel, and the host's calls to the CUDA runtime.
+/* The CUDA back end: the host's calls to the CUDA runtime.
  *
  * The launch is cooperative, since only that promises that all blocks make progress. The library
  * calls `run` on a thread of its own, which stays in a synchronizing call: CUDA promises progress
  * only then, and a launch may block, under a debugger or with CUDA_LAUNCH_BLOCKING.
  */
-
-/* The world is the one parameter, and holds only addresses that are valid on the device. */
-template <void (*program)(const MOC_Cell *)>
-__global__ void __launch_bounds__(THREADS, 2) run_cell(struct pc_moc_world world)
-{
-#ifdef __CUDA_ARCH__
-    for (size_t at = threadIdx.x; at < sizeof *parcell_block; at += THREADS)
-        ((char *)parcell_block)[at] = 0;
-    __syncthreads();
-    if (threadIdx.x != 0) {
-        serve();
-        return;
-    }
-    struct pc_moc_rank *me = &parcell_block->rank;
-    pc_moc_rank_start(me, &world, (int)blockIdx.x + 1,
-                      world.annexes + blockIdx.x * world.annex_size);
-    me->cell.store = parcell_block + 1;
-    program(&me->cell);
-    pc_moc_linger(me);
-#endif
-}
 
 /* The device that was current when the cells were admitted. Each thread has a current one. */
 static int cells_device;
@@ -156,11 +135,4 @@ static inline const struct pc_moc_backend *backend(void)
 {
     static const struct pc_moc_backend calls = {PC_MOC_VERSION, admit, allocate, release, run};
     return &calls;
-}
-
-template <void (*program)(const MOC_Cell *)>
-static int start_cells(int cells, size_t store_size, void *argument)
-{
-    return parcell_start_cells(backend(), (const void *)run_cell<program>, cells, store_size,
-                               argument);
 }

@@ -34,18 +34,16 @@ PRELUDE = """\
 
 namespace parcell {
 """
-POSTLUDE = """\
-#pragma nv_diagnostic pop
+POSTLUDE = "#pragma nv_diagnostic pop\n"
 
-/* A kernel is made for each program, so that must be the name of a function. */
-#define MOC_Start_cells(program, ...) parcell::start_cells<program>(__VA_ARGS__)
-#define MOC_Alloc_mem(...) parcell::parcell_alloc_cell_memory(parcell::backend(), __VA_ARGS__)
-"""
+# Inlining the other calls too would gain little, and would make nvcc slow.
+INLINED = re.compile(r"MOC_API \w+ MOC_(Send|Recv|Wtime)\(")
 
 
 def as_device_code(line: str) -> str:
     if line.startswith("MOC_API "):
-        return line.replace("MOC_API", "static inline __device__")
+        how = "PC_INLINE" if INLINED.match(line) else "static PC_NOINLINE"
+        return line.replace("MOC_API", f"__device__ {how}")
     if not FUNCTION.match(line):
         return line.replace("_Static_assert", "static_assert")
     is_static = re.search(r"\b(static|PC_INLINE)\b", line)
@@ -87,7 +85,8 @@ def bundle(source: Path) -> str:
     macros = re.findall(r"^#define (\w+)", "\n".join(code), re.MULTILINE)
     undefined = [f"#undef {name}" for name in macros]
     inside = [*map(as_device_code, code), backend, *undefined]
-    return "\n".join([PRELUDE, *inside, "}", *entry_points("\n".join(code)), POSTLUDE])
+    outside = [*entry_points("\n".join(code)), (source / "cell/cuda/kernel.cuh").read_text()]
+    return "\n".join([PRELUDE, *inside, "}", *outside, POSTLUDE])
 
 
 if __name__ == "__main__":

@@ -209,6 +209,22 @@ PC_NOINLINE void pc_moc_for_each(int count, void (*body)(int index, void *data),
     parcell_block->rank.in_body = false;
 }
 
+PC_INLINE void clear_block(void)
+{
+    for (size_t at = threadIdx.x; at < sizeof *parcell_block; at += THREADS)
+        ((char *)parcell_block)[at] = 0;
+    __syncthreads();
+}
+
+PC_INLINE struct pc_moc_rank *start_block(const struct pc_moc_world *world)
+{
+    struct pc_moc_rank *me = &parcell_block->rank;
+    pc_moc_rank_start(me, world, (int)blockIdx.x + 1,
+                      world->annexes + blockIdx.x * world->annex_size);
+    me->cell.store = parcell_block + 1;
+    return me;
+}
+
 /* The whole life of a member of the crew. */
 PC_INLINE void serve(void)
 {
