@@ -1,5 +1,7 @@
 """usage: with_h5py.py write|read|read-serially FILE"""
 
+# mypy: disable-error-code=import-not-found
+
 import sys
 
 import h5py

@@ -1,4 +1,6 @@
-"""Objects, arrays, a window and a spawned child. The argument is the size that the job must have."""
+"""Objects, arrays, a window and a spawned child. The argument is the job's size."""
+
+# mypy: disable-error-code=import-not-found
 
 import sys
 

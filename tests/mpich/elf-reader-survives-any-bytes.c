@@ -57,7 +57,7 @@ static void damage_stays_within_the_bytes(void **state)
             if (random_bits(&random) % 2)
                 bytes[at] = (char)random_bits(&random);
             else
-                memcpy(bytes + at / 8 * 8, &odd[random_bits(&random) % PC_COUNT_OF(odd)], 8);
+                memcpy(bytes + (at & ~7), &odd[random_bits(&random) % PC_COUNT_OF(odd)], 8);
         }
         struct elf_needs needs = elf_read_needs(bytes, size, "libb");
         check_within(needs.library, bytes, size);

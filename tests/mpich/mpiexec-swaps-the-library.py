@@ -39,7 +39,9 @@ mpi.MPI_Finalize()
 
 
 def compile_c(source: str, *flags: object) -> None:
-    subprocess.run(["cc", "-w", "-xc", "-", "-xnone", *map(str, flags)], input=source.encode(), check=True)
+    subprocess.run(
+        ["cc", "-w", "-xc", "-", "-xnone", *map(str, flags)], input=source.encode(), check=True
+    )
 
 
 def program_for(soname: str, abi: str = "mpich") -> Path:
@@ -83,8 +85,12 @@ def test_a_script_that_loads_it_late() -> None:
 
 def test_parcells_own_programs_are_left_alone() -> None:
     Path("bin").mkdir()
-    source = """int MPI_Initialized(int *); char *getenv(char *);
-        int main(int flag) { MPI_Initialized(&flag); return puts(getenv("LD_AUDIT") ? "yes" : "no") < 0; }"""
+    source = """int MPI_Initialized(int *), puts(const char *); char *getenv(const char *);
+        int main(void) {
+            int flag;
+            MPI_Initialized(&flag);
+            return puts(getenv("LD_AUDIT") ? "yes" : "no") < 0;
+        }"""
     rpath = f"-Wl,-rpath,/nowhere:$ORIGIN/{os.path.relpath(BUILD.resolve() / 'lib', 'bin')}"
     compile_c(source, *SANITIZE, BUILD / "lib/libmpi_abi.so.1", rpath, "-o", "bin/audited")
     for words in (

@@ -1,4 +1,4 @@
-"""Each function has a summary and a page that explains its parameters; mpiexec's has its options."""
+"""Each function has a summary and a page that explains its parameters. So has mpiexec."""
 
 import os
 import re

@@ -6,8 +6,8 @@
 #include "base/compiler.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <link.h>
+#include <linux/limits.h>
 #include <sys/syscall.h>
 
 static inline long system_call(long number, long a, long b, long c, long d)
