@@ -2,8 +2,8 @@
  *
  *   mpiexec -n 2 cells [CELLS]     CELLS take part in the long messages; default 2
  *
- * Only the first process has cells. With a second one, batches of MPI's own round trip alternate
- * with those of the cells, so that both see the machine in the same state.
+ * Only the first process has cells. With a second one, MPI's own round trip is timed twice: before
+ * MOC_Init, and between the batches of the cells, when MPI takes a lock for each call.
  */
 #include <moc.h>
 #include <mpi.h>
@@ -90,6 +90,15 @@ static void keep_best(double *best, double seconds)
         *best = seconds;
 }
 
+static void time_mpi_alone(int rank)
+{
+    double best = 0;
+    for (int batch = 0; batch < BATCHES; batch++)
+        keep_best(&best, bounce_with_process(rank));
+    if (rank == 0)
+        printf("process-process-round-trip %.3f us\n", best * 1e6);
+}
+
 static void time_round_trips(int rank, int hosts, struct results *results)
 {
     double cell = 0, host = 0, process = 0;
@@ -104,7 +113,7 @@ static void time_round_trips(int rank, int hosts, struct results *results)
         MOC_Join_cells();
     }
     if (rank == 0 && hosts > 1)
-        printf("process-process-round-trip %.3f us\n", process * 1e6);
+        printf("process-process-round-trip-locked %.3f us\n", process * 1e6);
     if (rank == 0)
         printf("cell-cell-round-trip %.3f us\nhost-cell-round-trip %.3f us\n", cell * 1e6,
                host * 1e6);
@@ -128,13 +137,17 @@ int main(int argc, char **argv)
 {
     int rank, hosts;
     struct results *results;
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &hosts);
+    if (hosts > 1 && rank < 2)
+        time_mpi_alone(rank);
     MOC_Init(&argc, &argv);
-    MOC_Comm_rank(MOC_COMM_WORLD, &rank);
-    MOC_Comm_size(MOC_COMM_WORLD, &hosts);
     int cells = rank > 0 ? 0 : argc > 1 ? atoi(argv[1]) : 2;
     MOC_Alloc_mem(sizeof *results + 2UL * (size_t)cells * LONG_BYTES, &results);
     time_round_trips(rank, hosts, results);
     time_long_messages(rank, cells, results);
     MOC_Free_mem(results);
-    return MOC_Finalize();
+    MOC_Finalize();
+    return MPI_Finalize();
 }

@@ -237,8 +237,9 @@ static MOC_CELL void sums_reach_a_root(const struct self *self, int root, int co
 
 __attribute__((noinline)) static MOC_CELL long long model(MOC_Op op, long long a, long long b)
 {
-    const long long results[] = {a > b ? a : b, a < b ? a : b, a + b, a * b, a && b,
-                                 a || b,        !a != !b,      a & b, a | b, a ^ b};
+    long long product = (long long)((unsigned long long)a * (unsigned long long)b);
+    const long long results[] = {a > b ? a : b, a < b ? a : b, a + b, product, a && b,
+                                 a || b,        !a != !b,      a & b, a | b,   a ^ b};
     return results[op - MOC_MAX];
 }
 
