@@ -148,7 +148,8 @@ static int find_alike(const struct report *report, char *const *texts, int first
 {
     int count = 0;
     for (int rank = 0; rank < report->size; rank++)
-        count += report->set[rank] = texts[rank] && strcmp(texts[rank], texts[first]) == 0;
+        count += report->set[rank] =
+            texts[rank] && texts[first] && strcmp(texts[rank], texts[first]) == 0;
     return count;
 }
 

@@ -1,4 +1,5 @@
 // ranks: 3
+// env: PARCELL_CHECK=1
 // threads
 /* Each thread has a communicator. The operation calls back into the library, so that while it
  * runs, the engine is entered again by its own thread and by others. */

@@ -1,4 +1,5 @@
 // ranks: 2 3
+// env: PARCELL_CHECK=1
 #include "check.h"
 
 #define WORLD MPI_COMM_WORLD

@@ -1,4 +1,5 @@
 // ranks: 1 2
+// env: PARCELL_CHECK=1
 #include "check.h"
 #include "random.h"
 
