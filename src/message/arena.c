@@ -77,9 +77,9 @@ static struct header *compact(struct pc_arena *arena)
 {
     struct header *to = (struct header *)(void *)arena->start;
     int64_t previous_size = 0;
-    for (struct header *from = to, *next; from; from = next) {
+    for (struct header *from = to, *next; (char *)from < arena->end; from = next) {
         int64_t size = size_of(from);
-        next = block_at(arena, from, size);
+        next = (struct header *)pc_offset(from, size);
         if (!(from->size & TAKEN))
             continue;
         if (to != from)

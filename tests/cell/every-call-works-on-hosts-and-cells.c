@@ -36,7 +36,7 @@ static MOC_CELL void any_size_moves_between_any_memories(const struct self *self
     unsigned char stack[2][80];
     for (int i = 0; i < 9; i++) {
         pass(self, self->store + i, self->heap, sizes[i]);
-        pass(self, self->heap, self->store + 2 * i, sizes[i]);
+        pass(self, self->heap, self->store + 2L * i, sizes[i]);
         if (sizes[i] < 80)
             pass(self, stack[0], stack[1] + i, sizes[i]);
     }

@@ -58,7 +58,7 @@ PC_INLINE int pc_moc_check_data(struct pc_moc_rank *me, const void *buffer, int 
                                 MOC_Datatype type, struct pc_moc_message *message)
 {
     message->buffer = (void *)buffer;
-    message->size = (int64_t)count * pc_moc_size_of(type);
+    message->size = count ? (int64_t)count * pc_moc_size_of(type) : 0;
     int error = pc_moc_check_type(me, type);
     if (error || (error = pc_moc_require(me, count >= 0, MOC_ERR_COUNT,
                                          "the count is %, and must not be negative.", count)))
