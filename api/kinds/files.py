@@ -7,7 +7,6 @@ from dataclasses import replace
 import kinds.handles  # noqa: F401 (defines the kinds that these build on)
 from kinds import KINDS, Kind, define
 
-
 # A file that could not be opened is MPI_FILE_NULL.
 define(
     "out opened",

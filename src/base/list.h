@@ -34,6 +34,11 @@ static inline void pc_list_append(struct pc_list *list, struct pc_list *node)
     list->previous = node;
 }
 
+#ifdef __clang_analyzer__
+/* The analyzer cannot follow a circular list, and takes removed nodes for members. */
+void pc_list_remove(struct pc_list *node);
+struct pc_list *pc_list_pop(struct pc_list *list);
+#else
 static inline void pc_list_remove(struct pc_list *node)
 {
     node->previous->next = node->next;
@@ -52,3 +57,4 @@ static inline struct pc_list *pc_list_pop(struct pc_list *list)
     pc_list_init(node);
     return node;
 }
+#endif

@@ -125,13 +125,14 @@ static void late_rank(void)
 static void threads_one_works(void)
 {
     pthread_t thread;
-    if (rank == 0)
+    if (rank == 0) {
         pthread_create(&thread, NULL, send_late, NULL);
-    receive(1 - rank, 0, WORLD);
-    if (rank == 0)
+        receive(1, 0, WORLD);
         pthread_join(thread, NULL);
-    else
+    } else {
+        receive(0, 0, WORLD);
         MPI_Send(data, 1, MPI_INT, 0, 0, WORLD);
+    }
 }
 
 static void dawdle(int signal)

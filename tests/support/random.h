@@ -27,5 +27,8 @@ static inline uint64_t random_bits(struct random *random)
 /* Both ends are included. */
 static inline int random_between(struct random *random, int least, int most)
 {
-    return least + (int)(random_bits(random) % ((uint64_t)((int64_t)most - least) + 1));
+    uint64_t choices = (uint64_t)((int64_t)most - least) + 1;
+    if (most < least || choices == 0)
+        abort();
+    return least + (int)(random_bits(random) % choices);
 }
