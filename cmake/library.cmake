@@ -26,6 +26,11 @@ target_link_libraries(core_headers INTERFACE Threads::Threads ${CMAKE_DL_LIBS})
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER core_sources EXCLUDE REGEX "^${PROJECT_SOURCE_DIR}/src/(abi|launcher|tool)/")
 
+# On the message path, merging small stores and loads into vectors only makes them stall.
+set(short_path ${core_sources})
+list(FILTER short_path INCLUDE REGEX "/src/(message|transport)/")
+set_source_files_properties(${short_path} PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+
 # A static library, so that mpiexec and the unit tests take only the files that they use.
 add_library(core STATIC ${core_sources})
 target_link_libraries(core PUBLIC core_headers)
@@ -35,7 +40,8 @@ function(parcell_add_library name abi)
   file(GLOB sources CONFIGURE_DEPENDS src/abi/*.c src/abi/${abi}/*.c)
   set(hot ${GENERATED}/${abi}/hot.c)
   set(cold ${GENERATED}/${abi}/cold.c)
-  set_source_files_properties(${hot} PROPERTIES COMPILE_OPTIONS -Wno-unused-parameter)
+  set_source_files_properties(${hot} PROPERTIES COMPILE_OPTIONS
+                                                "-Wno-unused-parameter;-fno-tree-slp-vectorize")
   # Hundreds of functions that share their checks: small, and quick to compile.
   set_source_files_properties(${cold} PROPERTIES COMPILE_OPTIONS
                                                  "-Wno-unused-parameter;-Og;-fno-inline")

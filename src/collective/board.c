@@ -179,21 +179,11 @@ void pc_board_await(struct pc_board *board, uint64_t round, int first, int end)
         board->reached = round;
 }
 
-/* Takes the line away from its last readers now, so that the next post need not wait for that. */
-static void prepare_to_write(const struct pc_slot *slot)
-{
-#if defined(__x86_64__)
-    __asm__("prefetchw %0" : : "m"(*slot));
-#else
-    __builtin_prefetch(slot, 1);
-#endif
-}
-
 int pc_board_hear(const struct pc_call *call, int64_t bytes, int first, int end)
 {
     struct pc_board *board = call->board;
     if (end - first == board->size)
-        prepare_to_write(pc_board_slot(board, board->round + 1, board->rank));
+        pc_prepare_to_write(pc_board_slot(board, board->round + 1, board->rank));
     pc_board_await(board, board->round, first, end);
     for (int rank = first; rank < end; rank++) {
         if (rank == board->rank)

@@ -49,7 +49,8 @@ PC_INLINE int report(struct pc_request **place, struct pc_status *status, enum m
     if (manner != LOOK) {
         request->state = PC_REQUEST_INACTIVE;
         if (!request->class->start) {
-            pc_object_withdraw(&request->object);
+            request->object.users--;
+            pc_request_release(request);
             *place = NULL;
         }
     }

@@ -102,14 +102,17 @@ void pc_inbox_withdraw(struct pc_receive *receive)
     unpost(receive);
 }
 
-PC_NOINLINE static void keep(struct pc_matcher *matcher, const struct pc_packet *packet,
-                             struct pc_offer offer, const void *bytes, int64_t present)
+PC_INLINE void keep(struct pc_matcher *matcher, const struct pc_packet *packet,
+                    struct pc_offer offer, const void *bytes, int64_t present)
 {
     int64_t capacity = offer.kind == PC_OFFER_LONG ? 0 : offer.size;
     struct pc_message *message = capacity <= SPARE_CAPACITY
                                      ? pc_spare_take(&spare_messages)
                                      : pc_resize(NULL, 1, sizeof *message + (size_t)capacity);
-    message->heading = heading_of(packet, offer);
+    message->heading.envelope = envelope_of(packet);
+    message->heading.stamp = packet->label.word[PC_WORD_STAMP];
+    message->heading.process = packet->process;
+    message->heading.offer = offer;
     message->arrived.envelope = envelope_of(packet);
     message->inlet = packet->inlet;
     message->capacity = capacity;
@@ -122,6 +125,12 @@ PC_NOINLINE static void keep(struct pc_matcher *matcher, const struct pc_packet 
     pc_message_counters.unexpected_messages++;
 }
 
+PC_NOINLINE static void keep_short(struct pc_matcher *matcher, const struct pc_packet *packet)
+{
+    int64_t size = (int64_t)packet->length;
+    keep(matcher, packet, (struct pc_offer){.size = size}, packet->payload, size);
+}
+
 static void on_short(const struct pc_packet *packet)
 {
     struct pc_matcher *matcher = matcher_for(packet);
@@ -131,7 +140,7 @@ static void on_short(const struct pc_packet *packet)
     pc_message_counters.short_bytes += packet->length;
     struct pc_posted *posted = pc_matcher_find_posted(matcher, envelope_of(packet));
     if (!posted) {
-        keep(matcher, packet, (struct pc_offer){.size = size}, packet->payload, size);
+        keep_short(matcher, packet);
         return;
     }
     struct pc_receive *receive = PC_CONTAINER(posted, struct pc_receive, posted);

@@ -68,7 +68,7 @@ bool pc_route_peek(const struct pc_route *route, struct pc_status *status)
 int pc_mprobe(int source, int tag, struct pc_comm *comm, struct pc_message **message,
               struct pc_status *status)
 {
-    struct probe probe = {pc_user_route(pc_hold(comm), source, tag), message, status};
+    struct probe probe = {{pc_hold(comm), source, tag, PC_CHANNEL_USER, 0}, message, status};
     pc_wait_for(pc_lane.observed ? finds_observed : finds, &probe,
                 &(struct pc_awaited){.probe = &probe.route});
     pc_release(comm);
@@ -78,7 +78,7 @@ int pc_mprobe(int source, int tag, struct pc_comm *comm, struct pc_message **mes
 int pc_improbe(int source, int tag, struct pc_comm *comm, bool *flag, struct pc_message **message,
                struct pc_status *status)
 {
-    struct probe probe = {pc_user_route(pc_hold(comm), source, tag), message, status};
+    struct probe probe = {{pc_hold(comm), source, tag, PC_CHANNEL_USER, 0}, message, status};
     *flag = finds(&probe);
     if (!*flag) {
         pc_poll_for(&(struct pc_awaited){.probe = &probe.route});

@@ -48,8 +48,11 @@ PC_INLINE struct pc_receive *new_receive(const struct pc_request_class *class,
     struct pc_receive *receive = pc_spare_take(&spare_receives);
     pc_request_init(&receive->request, class, (struct pc_entity *)route->comm);
     receive->matcher = NULL;
-    receive->route = *route;
-    receive->data = *data;
+    /* Field by field: a wide load of what was just stored in parts would stall. */
+    receive->route = (struct pc_route){route->comm, route->rank, route->tag, route->channel, 0};
+    receive->data.base = data->base;
+    receive->data.count = data->count;
+    receive->data.type = data->type;
     receive->blocking = false;
     pc_hold(data->type);
     return receive;

@@ -58,7 +58,7 @@ int pc_request_finish(struct pc_request *request, struct pc_status *status)
     if (status)
         *status = request->status;
     int error = pc_request_error(request);
-    pc_release(request);
+    pc_request_release(request);
     return error;
 }
 

@@ -51,6 +51,20 @@ struct pc_request {
 
 void pc_request_destroy(struct pc_object *object);
 
+/* pc_release, without the two calls that lead to the class. */
+static inline void pc_request_release(struct pc_request *request)
+{
+    if (pc_unlikely(request->object.references > 1 || request->failure)) {
+        pc_release(request);
+        return;
+    }
+    struct pc_entity *subject = request->subject;
+    if (request->object.handle)
+        pc_handle_remove(&pc_handle_tables[PC_KIND_REQUEST], request->object.handle);
+    request->class->destroy(request);
+    pc_release(subject);
+}
+
 /* Leaves it inactive, with one reference for the caller. */
 static inline void pc_request_init(struct pc_request *request, const struct pc_request_class *class,
                                    struct pc_entity *subject)

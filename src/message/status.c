@@ -3,6 +3,9 @@
 #include "base/error.h"
 #include "type/type.h"
 
+const struct pc_status pc_status_of_nothing = {
+    .source = PC_ANY_SOURCE, .tag = PC_ANY_TAG, .filled = true};
+
 int pc_get_count(const struct pc_status *status, const struct pc_type *type, int64_t *count)
 {
     if (type->size == 0)

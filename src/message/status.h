@@ -14,9 +14,12 @@ struct pc_status {
     bool sets_error; /* and its MPI_ERROR field only if this is */
 };
 
+/* A variable, so that it is copied whole, and not first put together on the stack. */
+PC_GLOBAL const struct pc_status pc_status_of_nothing;
+
 static inline struct pc_status pc_empty_status(void)
 {
-    return (struct pc_status){.source = PC_ANY_SOURCE, .tag = PC_ANY_TAG, .filled = true};
+    return pc_status_of_nothing;
 }
 
 struct pc_type;

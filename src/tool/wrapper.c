@@ -72,7 +72,7 @@ static void read_argument(struct call *call, const char *word, const char *previ
     if (parts_asked_by(word)) {
         call->shown = parts_asked_by(word);
     } else if (strncmp(word, WRAPPER_FLAG, strlen(WRAPPER_FLAG)) == 0) {
-        call->compiler = word + strlen(WRAPPER_FLAG);
+        call->compiler = strchr(word, '=') + 1;
     } else {
         bool for_another_tool = strncmp(previous, "-X", 2) == 0;
         call->links &= for_another_tool || !stops_before_linking(word);

@@ -82,7 +82,8 @@ static void a_command_line_gives_a_sound_plan_or_a_reason(void **state)
     for (int round = 0; round < 30000; round++) {
         struct pc_words words = {0};
         struct plan plan;
-        for (int left = random_between(&random, 1, 8); left; left--)
+        add_word(&random, &words);
+        for (int left = random_between(&random, 0, 7); left; left--)
             add_word(&random, &words);
         pc_describe_failure("%s", "");
         enum wish wish = plan_from_command_line(&plan, words.items);

@@ -12,6 +12,7 @@
 enum {
     MOST_WATCHED = 16,
     CALLS_PER_SWEEP = 256, /* of the doorbell, by senders that found no place among the watched */
+    LINES_PER_RETURN = 64, /* of ring space, during a long drain */
     ALLOWANCE = 1 << 20,
 };
 
@@ -27,6 +28,8 @@ struct pc_inlet {
     uint64_t offset, head_at_sweep;
     struct pc_list held_back;
 };
+
+unsigned pc_packets_since_poll;
 
 static pc_packet_handler *handlers[PC_PACKET_KINDS];
 static void (*on_asked)(void);
@@ -57,6 +60,7 @@ static void wake_waiting_sender(struct pc_inlet *inlet)
 
 static void give_space(struct pc_inlet *inlet)
 {
+    atomic_store_explicit(&inlet->ring->consumed, inlet->head, memory_order_release);
     if (pc_likely(inlet->held <= inlet->allowance))
         atomic_store_explicit(&inlet->ring->credit, inlet->head, memory_order_release);
     else if (pc_list_is_empty(&inlet->held_back))
@@ -102,22 +106,25 @@ static const void *chunk_of(struct pc_inlet *inlet, const struct pc_ring_slot *s
 /* Takes at most one lap, which covers every packet that was ready at the start. */
 PC_NOINLINE static void drain(struct pc_inlet *inlet, bool may_pause)
 {
-    uint64_t last = inlet->head + inlet->mask;
+    uint64_t last = inlet->head + inlet->mask, given = inlet->head;
     inlet->paused = false;
     for (struct pc_ring_slot *slot; inlet->head <= last && (slot = ready_slot(inlet));) {
+        bool has_chunk = slot->chunk;
         struct pc_packet packet = {.inlet = inlet,
                                    .process = inlet->process,
                                    .label = slot->label,
                                    .length = slot->length};
-        packet.payload = slot->chunk ? chunk_of(inlet, slot) : pc_slot_payload(slot, slot->length);
-        uint32_t lines = slot->chunk ? 1 : pc_slot_lines(slot->length);
+        packet.payload = has_chunk ? chunk_of(inlet, slot) : pc_slot_payload(slot, packet.length);
         handlers[slot->kind](&packet);
-        inlet->head += lines;
-        atomic_store_explicit(&inlet->ring->consumed, inlet->head, memory_order_release);
-        give_space(inlet);
+        inlet->head += has_chunk ? 1 : pc_slot_lines(packet.length);
         if (may_pause && inlet->paused)
             break;
+        if (has_chunk || inlet->head - given >= LINES_PER_RETURN) {
+            give_space(inlet);
+            given = inlet->head;
+        }
     }
+    give_space(inlet);
 }
 
 static struct pc_inlet *open_inlet(uint64_t offset)
@@ -195,6 +202,7 @@ PC_NOINLINE static void answer_doorbell(void)
 bool pc_transport_poll(void)
 {
     bool moved = false;
+    pc_packets_since_poll = 0;
     for (int i = 0; i < watched_count; i++) {
         if (ready_slot(watched[i])) {
             drain(watched[i], true);

@@ -62,7 +62,7 @@ void pc_link_alert(struct pc_link *link)
 
 static bool has_consumed(struct pc_link *link, uint64_t end)
 {
-    /* Pairs with the release in drain: the receiver has finished with the chunk. */
+    /* Pairs with the release in give_space: the receiver has finished with the chunk. */
     if (link->consumed < end)
         link->consumed = atomic_load_explicit(&link->ring->consumed, memory_order_acquire);
     return link->consumed >= end;
@@ -92,6 +92,7 @@ bool pc_link_reserve_fragment(struct pc_link *link, size_t wanted, struct pc_fra
             return false;
         unsigned chunk = free_chunk();
         if (chunk) {
+            pc_link_clear_next(link, 1);
             size_t length = (size_t)pc_min((int64_t)wanted, PC_CHUNK_BYTES);
             *fragment = (struct pc_fragment){pc_own_pool()->chunks[chunk - 1], length, chunk};
             return true;

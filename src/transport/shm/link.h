@@ -38,11 +38,23 @@ static inline bool pc_link_has_room(struct pc_link *link, uint32_t lines)
     return link->tail + lines <= link->limit;
 }
 
+/* Old payload in the line that the receiver will poll after this packet must not pass for a mark.
+ * This comes before any store to the slot: while the load is slow, the receiver would take the line
+ * back, and the sender have to fetch it twice. */
+PC_INLINE void pc_link_clear_next(struct pc_link *link, uint32_t lines)
+{
+    uint64_t position = link->tail + lines;
+    _Atomic uint32_t *next = &link->ring->slots[position & link->mask].mark;
+    if (pc_unlikely(atomic_load_explicit(next, memory_order_relaxed) == (uint32_t)position))
+        atomic_store_explicit(next, (uint32_t)link->tail, memory_order_relaxed);
+}
+
 /* Where to put a payload of at most PC_PACKET_MOST bytes, or NULL while there is no room. */
 static inline void *pc_link_reserve(struct pc_link *link, size_t length)
 {
     if (!pc_link_has_room(link, pc_slot_lines(length)))
         return NULL;
+    pc_link_clear_next(link, pc_slot_lines(length));
     return pc_slot_payload(pc_link_slot(link), length);
 }
 
@@ -53,19 +65,21 @@ PC_INLINE void pc_link_publish(struct pc_link *link, enum pc_packet_kind kind,
 {
     struct pc_ring_slot *slot = pc_link_slot(link);
     uint32_t mark = (uint32_t)link->tail;
-    link->tail += chunk ? 1 : pc_slot_lines(length);
-
-    /* Old payload in the line that the receiver polls next must not pass for a mark. */
-    _Atomic uint32_t *next = &pc_link_slot(link)->mark;
-    if (pc_unlikely(atomic_load_explicit(next, memory_order_relaxed) == (uint32_t)link->tail))
-        atomic_store_explicit(next, mark, memory_order_relaxed);
-
+    uint32_t lines = chunk ? 1 : pc_slot_lines(length);
+    link->tail += lines;
     slot->kind = (uint8_t)kind;
     slot->chunk = (uint8_t)chunk;
     slot->length = (uint16_t)length;
     slot->label = label;
     /* Pairs with the acquire in ready_slot: the payload is visible before the mark. */
     atomic_store_explicit(&slot->mark, mark, memory_order_release);
+
+    /* In a burst the lines ahead are written soon. Otherwise the receiver polls them first, and it
+     * is enough to have the next packet's check ready. */
+    if (++pc_packets_since_poll > 2)
+        pc_prepare_to_write(&link->ring->slots[(link->tail + PC_RING_LOOKAHEAD) & link->mask]);
+    else
+        __builtin_prefetch(&link->ring->slots[(link->tail + lines) & link->mask]);
 
     if (pc_unlikely(!pc_bell_is_quiet(&link->seat->bell) ||
                     atomic_load_explicit(&link->ring->attention, memory_order_relaxed)))

@@ -43,6 +43,12 @@ struct pc_ring {
 /* Not 0, because new memory would then look like a ready packet. */
 enum { PC_RING_START = 1 << 16 };
 
+/* How many lines ahead each end fetches during a burst of packets. */
+enum { PC_RING_LOOKAHEAD = 6 };
+
+/* That this process has sent, which tells a burst from a conversation. */
+PC_GLOBAL unsigned pc_packets_since_poll;
+
 /* A receiver in a large job may have many rings, so there each is smaller. */
 static inline uint32_t pc_ring_lines(const struct pc_job *receiver)
 {
