@@ -6,7 +6,7 @@
 #include "message/progress.h"
 #include "message/stream.h"
 
-enum { SMALLEST_FRAGMENT = 8192, FRAGMENTS_TO_OVERLAP = 8 };
+enum { SMALLEST_FRAGMENT = 8192, FRAGMENTS_TO_OVERLAP = 16 };
 
 /* An entry that owns its bytes. */
 struct posted_copy {

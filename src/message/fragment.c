@@ -47,7 +47,7 @@ void pc_fragment_write(struct pc_fragment_writer *writer, const struct pc_data *
         return;
     /* The reader pays too for a trip through memory, so that way must win by a wide margin. */
     int64_t took = pc_nanoseconds() - start;
-    pc_pace_record(pace, way, bytes, start, start + (way == THROUGH_CACHES ? took * 3 / 5 : took));
+    pc_pace_record(pace, way, bytes, start, start + (way == THROUGH_CACHES ? took / 2 : took));
 }
 
 #else

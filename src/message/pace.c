@@ -6,7 +6,7 @@ enum {
     TRIAL_LENGTH = 3,   /* messages; the first finds the caches cold */
     LEAST_BETWEEN = 48, /* messages between trials */
     GAIN_PER_LOSS = 64, /* so that trials cost under 2% */
-    MOST_BETWEEN = 1024,
+    MOST_BETWEEN = 512,
 };
 
 /* Noise only ever adds time, so an estimate falls at once and rises by at most this factor. */

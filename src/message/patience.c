@@ -9,6 +9,9 @@
 
 enum { POLLS_PER_LOOK = 256 /* at the clock */, TESTS_PER_YIELD = 4096, TURNS_BEFORE_MOVING = 16 };
 
+/* These come with no pause between them: a quick answer is worth more than the power. */
+enum { EAGER_POLLS = 64 };
+
 /* In nanoseconds. */
 enum {
     BETWEEN_YIELDS = 40000,
@@ -66,7 +69,8 @@ bool pc_idle(struct pc_patience *patience)
 {
     bool polite = pc_self.crowded || shared_turns || pc_lane_is_wanted();
     if (!polite && ++patience->polls % POLLS_PER_LOOK) {
-        pc_relax();
+        if (patience->polls > EAGER_POLLS)
+            pc_relax();
         return true;
     }
     int64_t now = pc_nanoseconds();
