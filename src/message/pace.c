@@ -2,11 +2,15 @@
 
 enum {
     SMALLEST_CLASS_BITS = 12,
-    USES_PER_SAMPLE = 4,
-    TRIAL_LENGTH = 3,   /* messages; the first finds the caches cold */
-    LEAST_BETWEEN = 48, /* messages between trials */
-    GAIN_PER_LOSS = 64, /* so that trials cost under 2% */
+    USES_PER_SAMPLE = 8,
+    TRIAL_LENGTH = 3,   /* uses; the first finds the caches cold */
+    GAIN_PER_LOSS = 96, /* so that trials cost about 1% */
+
+    /* Between trials, in uses. A trial also disturbs the caches for the uses after it, so there
+     * are never fewer bytes between two than this. */
+    LEAST_BETWEEN = 48,
     MOST_BETWEEN = 512,
+    LEAST_BYTES_BETWEEN = 16 << 20,
 };
 
 /* Noise only ever adds time, so an estimate falls at once and rises by at most this factor. */
@@ -18,9 +22,9 @@ static struct pc_pace_class *class_of(struct pc_pace *pace, int64_t bytes)
     return &pace->classes[pc_min(bits - SMALLEST_CLASS_BITS, PC_PACE_CLASSES - 1)];
 }
 
-static bool trial_is_due(const struct pc_pace_class *class, int best)
+static bool trial_is_due(const struct pc_pace_class *class, int best, int64_t bytes)
 {
-    if (class->since_trial < LEAST_BETWEEN)
+    if (class->since_trial < LEAST_BETWEEN || bytes < LEAST_BYTES_BETWEEN / class->since_trial)
         return false;
     float loss = TRIAL_LENGTH * (class->cost[!best] - class->cost[best]);
     return class->since_trial >= MOST_BETWEEN ||
@@ -34,7 +38,7 @@ int pc_pace_choose(struct pc_pace *pace, int64_t bytes)
         int best = class->cost[1] < class->cost[0];
         bool unknown = class->cost[best] == 0;
         class->since_trial++;
-        if (!unknown && !trial_is_due(class, best))
+        if (!unknown && !trial_is_due(class, best, bytes))
             return best;
         class->tried = unknown ? best : !best;
         class->trials_left = TRIAL_LENGTH;
