@@ -2,6 +2,7 @@
 
 #include "base/lane.h"
 #include "base/memory.h"
+#include "base/prefetch.h"
 #include "collective/collective.h"
 #include "job/job.h"
 #include "message/progress.h"

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/prefetch.h"
 #include "transport/shm/pool.h"
 #include "transport/shm/ring.h"
 
