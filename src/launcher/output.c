@@ -143,7 +143,7 @@ static void free_if_done(struct stream *stream)
     free(stream);
 }
 
-/* Moves the first of a stream's held bytes to the queue. This may free the stream. */
+/* Moves the first of a stream's held bytes to the queue. */
 static void let_out(struct stream *stream, size_t length)
 {
     struct sink *sink = stream->sink;
@@ -160,7 +160,6 @@ static void let_out(struct stream *stream, size_t length)
     }
     if (!length_of(&stream->held))
         pc_list_remove(&stream->waiting);
-    free_if_done(stream);
 }
 
 /* Whole lines go first; then the oldest unfinished line takes the sink, or all do in turn. */
@@ -170,10 +169,12 @@ static void serve_waiting(struct sink *sink, bool all)
         struct stream *stream = PC_CONTAINER(node, struct stream, waiting);
         next = node->next;
         let_out(stream, whole_lines(&stream->held, length_of(&stream->held)));
+        free_if_done(stream);
     }
     for (struct pc_list *node; (all || !sink->holder) && (node = pc_list_pop(&sink->waiting));) {
         struct stream *stream = PC_CONTAINER(node, struct stream, waiting);
         let_out(stream, length_of(&stream->held));
+        free_if_done(stream);
     }
     sink->deadline = NEVER;
 }

@@ -72,7 +72,7 @@ static void read_argument(struct call *call, const char *word, const char *previ
     if (parts_asked_by(word)) {
         call->shown = parts_asked_by(word);
     } else if (strncmp(word, WRAPPER_FLAG, strlen(WRAPPER_FLAG)) == 0) {
-        call->compiler = strchr(word, '=') + 1;
+        call->compiler = word + strlen(WRAPPER_FLAG);
     } else {
         bool for_another_tool = strncmp(previous, "-X", 2) == 0;
         call->links &= for_another_tool || !stops_before_linking(word);
@@ -122,9 +122,9 @@ static void add_link_flags(struct pc_words *command, const char *prefix)
 static void compose(struct pc_words *command, const struct call *call, unsigned parts,
                     const char *prefix)
 {
+        bool is_chosen = call->compiler && call->compiler[strspn(call->compiler, " \t")];
     if (parts & COMPILER)
-        add_compiler(command, call->compiler[strspn(call->compiler, " \t")] ? call->compiler
-                                                                            : WRAPPER_COMPILER);
+        add_compiler(command, is_chosen ? call->compiler : WRAPPER_COMPILER);
     if (parts & COMPILE_FLAGS)
         pc_words_format(command, "-I%s/include", prefix);
     if (parts & ARGUMENTS)
@@ -168,8 +168,7 @@ int main(int argc, char **argv)
 {
     static struct call call = {.links = true};
     static struct pc_words command;
-    const char *chosen = getenv(WRAPPER_VARIABLE);
-    call.compiler = chosen ? chosen : "";
+    call.compiler = getenv(WRAPPER_VARIABLE);
     for (int i = 1; i < argc; i++)
         read_argument(&call, argv[i], argv[i - 1]);
     /* With a library to link, `mpicc -v` would try to make a program of it. */
