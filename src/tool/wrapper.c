@@ -122,7 +122,7 @@ static void add_link_flags(struct pc_words *command, const char *prefix)
 static void compose(struct pc_words *command, const struct call *call, unsigned parts,
                     const char *prefix)
 {
-        bool is_chosen = call->compiler && call->compiler[strspn(call->compiler, " \t")];
+    bool is_chosen = call->compiler && call->compiler[strspn(call->compiler, " \t")];
     if (parts & COMPILER)
         add_compiler(command, is_chosen ? call->compiler : WRAPPER_COMPILER);
     if (parts & COMPILE_FLAGS)
