@@ -25,7 +25,7 @@ expect 9 'MPI_Abort' "$mistake" early-abort
 expect 16 'MPI_Barrier: called before MPI_Init' "$mistake" too-early
 expect 16 'MPI_Barrier: called after MPI_Finalize' "$mistake" too-late
 expect 16 'called before MPI_Init' "$mistake" early-finalize
-expect 16 'MPI_Finalize: it has been called before' "$mistake" finalize-twice
+expect 16 'MPI_Finalize: called after MPI_Finalize' "$mistake" finalize-twice
 expect 0 'returned 6' "${two[@]}" -initial-errhandler mpi_errors_return "$mistake" bad-rank
 
 expect 0 'The nearest is PARCELL_EAGER_LIMIT' env PARCELL_EGER_LIMIT=1M "$mistake" none
