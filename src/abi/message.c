@@ -19,23 +19,10 @@ PC_COLD static int bad_request(const char *name, int index, MPI_Request handle)
     return bad_handle(item, PC_KIND_REQUEST, (intptr_t)handle);
 }
 
-static int check_no_repeats(const char *name, struct pc_request **requests, int count)
+PC_COLD static int repeated_request(const char *name, int index, const struct pc_request *request)
 {
-    int repeat = -1;
-    for (int i = 0; i < count; i++) {
-        if (!requests[i] || requests[i]->state == PC_REQUEST_INACTIVE)
-            continue;
-        if (requests[i]->listed)
-            repeat = i;
-        requests[i]->listed = true;
-    }
-    for (int i = 0; i < count; i++)
-        if (requests[i])
-            requests[i]->listed = false;
-    if (repeat < 0)
-        return 0;
     return pc_fail(PC_ERR_REQUEST, "%s[%d] is 0x%x, which is earlier in the array too.", name,
-                   repeat, requests[repeat]->object.handle);
+                   index, request->object.handle);
 }
 
 int in_requests(const char *name, const MPI_Request *handles, int count, bool finishing,
@@ -48,12 +35,21 @@ int in_requests(const char *name, const MPI_Request *handles, int count, bool fi
     if (count > FEW)
         items = pc_resize(NULL, (size_t)count, sizeof *items);
     requests->items = items;
+    static uint64_t arrays;
+    uint64_t array = ++arrays;
     for (int i = 0; i < count; i++) {
-        items[i] = find_object(PC_KIND_REQUEST, (intptr_t)handles[i]);
-        if (pc_unlikely(!items[i] && handles[i] != MPI_REQUEST_NULL))
-            return bad_request(name, i, handles[i]);
+        struct pc_request *request = items[i] = find_object(PC_KIND_REQUEST, (intptr_t)handles[i]);
+        if (pc_unlikely(!request)) {
+            if (handles[i] != MPI_REQUEST_NULL)
+                return bad_request(name, i, handles[i]);
+            continue;
+        }
+        if (pc_unlikely(request->last_array == array) && finishing &&
+            request->state != PC_REQUEST_INACTIVE)
+            return repeated_request(name, i, request);
+        request->last_array = array;
     }
-    return finishing ? check_no_repeats(name, items, count) : 0;
+    return 0;
 }
 
 void out_requests(MPI_Request *handles, int count, const struct requests *requests)

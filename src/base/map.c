@@ -4,26 +4,6 @@
 
 enum { SMALLEST_CAPACITY = 16 };
 
-static size_t home_of(const struct pc_map *map, uint64_t key)
-{
-    /* Fibonacci hashing: the product's top bits depend on every bit of the key. */
-    return (key * 0x9e3779b97f4a7c15U) >> (__builtin_clzll(map->capacity) + 1);
-}
-
-/* The key's slot, or the free one where it would go. */
-static struct pc_map_slot *slot_of(const struct pc_map *map, uint64_t key)
-{
-    size_t at = home_of(map, key);
-    while (map->slots[at].value && map->slots[at].key != key)
-        at = (at + 1) & (map->capacity - 1);
-    return &map->slots[at];
-}
-
-void *pc_map_get(const struct pc_map *map, uint64_t key)
-{
-    return map->count ? slot_of(map, key)->value : NULL;
-}
-
 void pc_map_reserve(struct pc_map *map, size_t count)
 {
     if (2 * count <= map->capacity)
@@ -35,27 +15,28 @@ void pc_map_reserve(struct pc_map *map, size_t count)
     map->slots = pc_alloc_array(map->capacity, sizeof *map->slots);
     for (size_t i = 0; i < old.capacity; i++)
         if (old.slots[i].value)
-            *slot_of(map, old.slots[i].key) = old.slots[i];
+            *pc_map_slot(map, old.slots[i].key) = old.slots[i];
     free(old.slots);
 }
 
 void pc_map_put(struct pc_map *map, uint64_t key, void *value)
 {
-    pc_map_reserve(map, map->count + 1);
-    struct pc_map_slot *slot = slot_of(map, key);
+    if (pc_unlikely(2 * (map->count + 1) > map->capacity))
+        pc_map_reserve(map, map->count + 1);
+    struct pc_map_slot *slot = pc_map_slot(map, key);
     map->count += !slot->value;
     *slot = (struct pc_map_slot){key, value};
 }
 
 void pc_map_remove(struct pc_map *map, uint64_t key)
 {
-    struct pc_map_slot *slot = map->count ? slot_of(map, key) : NULL;
+    struct pc_map_slot *slot = map->count ? pc_map_slot(map, key) : NULL;
     if (!slot || !slot->value)
         return;
     /* Later entries of the run move up, so that no search stops early at the hole. */
     size_t mask = map->capacity - 1, hole = (size_t)(slot - map->slots);
     for (size_t at = (hole + 1) & mask; map->slots[at].value; at = (at + 1) & mask) {
-        size_t displaced = (at - home_of(map, map->slots[at].key)) & mask;
+        size_t displaced = (at - pc_map_home(map, map->slots[at].key)) & mask;
         if (displaced >= ((at - hole) & mask)) {
             map->slots[hole] = map->slots[at];
             hole = at;

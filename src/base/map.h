@@ -14,8 +14,26 @@ struct pc_map {
     size_t count;
 };
 
+static inline size_t pc_map_home(const struct pc_map *map, uint64_t key)
+{
+    /* Fibonacci hashing: the product's top bits depend on every bit of the key. */
+    return (key * 0x9e3779b97f4a7c15U) >> (__builtin_clzll(map->capacity) + 1);
+}
+
+/* The key's slot, or the free one where it would go. */
+static inline struct pc_map_slot *pc_map_slot(const struct pc_map *map, uint64_t key)
+{
+    size_t at = pc_map_home(map, key);
+    while (map->slots[at].value && map->slots[at].key != key)
+        at = (at + 1) & (map->capacity - 1);
+    return &map->slots[at];
+}
+
 /* Returns NULL for a key that is absent. */
-void *pc_map_get(const struct pc_map *map, uint64_t key);
+static inline void *pc_map_get(const struct pc_map *map, uint64_t key)
+{
+    return map->count ? pc_map_slot(map, key)->value : NULL;
+}
 
 /* Adds the key, or replaces its value. */
 void pc_map_put(struct pc_map *map, uint64_t key, void *value);

@@ -15,6 +15,12 @@ struct inbox {
 
 static struct pc_spares spare_messages = {.size = sizeof(struct pc_message) + SPARE_CAPACITY};
 
+/* Finding a packet's matcher takes a chain of loads, and it is nearly always the last one's. */
+static struct {
+    uint32_t context; /* 0 is no communicator's */
+    struct pc_matcher *matcher;
+} latest;
+
 static int64_t footprint(const struct pc_message *message)
 {
     return (int64_t)sizeof *message + message->capacity;
@@ -51,6 +57,7 @@ static void destroy_inbox(struct pc_attachment *attachment)
             pc_message_free(dequeue(each, arrived));
         pc_matcher_clear(each);
     }
+    latest.context = 0;
     free(inbox);
 }
 
@@ -74,8 +81,14 @@ static struct pc_matcher *matcher_of(struct pc_comm *comm, unsigned channel)
 PC_INLINE struct pc_matcher *matcher_for(const struct pc_packet *packet)
 {
     uint32_t context = packet->label.word[PC_WORD_CONTEXT];
+    if (pc_likely(context == latest.context))
+        return latest.matcher;
     struct pc_comm *comm = pc_comm_of_context(context);
-    return pc_likely(comm) ? matcher_of(comm, context % PC_CHANNELS) : NULL;
+    if (pc_unlikely(!comm))
+        return NULL;
+    latest.matcher = matcher_of(comm, context % PC_CHANNELS);
+    latest.context = context;
+    return latest.matcher;
 }
 
 static struct pc_envelope envelope_of(const struct pc_packet *packet)
@@ -210,6 +223,28 @@ void pc_message_deliver(struct pc_message *message, struct pc_receive *receive)
     if (message->present < message->capacity)
         pc_peer(message->heading.process)->filling_message = NULL;
     pc_receive_deliver(receive, &message->heading, message->bytes, message->present);
+}
+
+bool pc_inbox_take_whole(const struct pc_route *route, const struct pc_data *data,
+                         struct pc_status *status)
+{
+    struct pc_matcher *matcher = matcher_of(route->comm, route->channel);
+    if (pc_list_is_empty(&matcher->arrived))
+        return false;
+    struct pc_message *message =
+        PC_CONTAINER(matcher->arrived.next, struct pc_message, arrived.order);
+    struct pc_envelope envelope = message->arrived.envelope;
+    int64_t size = message->heading.offer.size;
+    if (!pc_matches((struct pc_envelope){route->rank, route->tag}, envelope) ||
+        message->heading.offer.kind != PC_OFFER_EAGER || message->present < size ||
+        size > pc_data_size(data))
+        return false;
+    pc_stream_write(data, 0, message->bytes, size);
+    if (status)
+        *status = (struct pc_status){
+            .source = envelope.source, .tag = envelope.tag, .bytes = size, .filled = true};
+    pc_message_free(dequeue(matcher, &message->arrived));
+    return true;
 }
 
 void pc_inbox_receive(struct pc_receive *receive)

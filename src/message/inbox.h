@@ -19,6 +19,11 @@ void pc_inboxes_start(void);
 /* Matches an active receive with a waiting message, or else posts it. */
 void pc_inbox_receive(struct pc_receive *receive);
 
+/* The whole of a receive whose message is the oldest waiting, complete, and owed no answer.
+ * Returns false if this one needs a request. `status` may be NULL. */
+bool pc_inbox_take_whole(const struct pc_route *route, const struct pc_data *data,
+                         struct pc_status *status);
+
 /* Takes back a receive that is posted. */
 void pc_inbox_withdraw(struct pc_receive *receive);
 

@@ -30,7 +30,7 @@ static uint64_t key_of(struct pc_envelope envelope, int pattern)
     return (uint64_t)source << 32 | tag;
 }
 
-static void join_circle(struct pc_map *index, uint64_t key, struct pc_list *node)
+PC_INLINE void join_circle(struct pc_map *index, uint64_t key, struct pc_list *node)
 {
     struct pc_list *oldest = pc_map_get(index, key);
     if (oldest) {
@@ -41,7 +41,7 @@ static void join_circle(struct pc_map *index, uint64_t key, struct pc_list *node
     }
 }
 
-static void leave_circle(struct pc_map *index, uint64_t key, struct pc_list *node)
+PC_INLINE void leave_circle(struct pc_map *index, uint64_t key, struct pc_list *node)
 {
     if (pc_list_is_empty(node))
         pc_map_remove(index, key);

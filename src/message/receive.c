@@ -75,9 +75,20 @@ int pc_recv(const struct pc_data *data, int source, int tag, struct pc_comm *com
             struct pc_status *status)
 {
     struct pc_route route = pc_user_route(comm, source, tag);
+    if (pc_likely(!pc_lane.observed) && pc_inbox_take_whole(&route, data, status))
+        return 0;
     struct pc_receive *receive = start_receive(&route, data);
+    struct pc_request *request = &receive->request;
     receive->blocking = true;
-    return pc_request_finish(&receive->request, status);
+    pc_request_wait(request);
+    if (pc_unlikely(request->status.error))
+        return pc_request_finish(request, status);
+    /* Nobody else has seen this request, so it goes without asking its class. */
+    if (status)
+        *status = request->status;
+    destroy(request);
+    pc_release(comm);
+    return 0;
 }
 
 int pc_irecv(const struct pc_data *data, int source, int tag, struct pc_comm *comm,

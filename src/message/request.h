@@ -38,7 +38,8 @@ struct pc_request {
     struct pc_object object;
     const struct pc_request_class *class;
     enum pc_request_state state;
-    bool listed; /* a mark for one pass over some requests, during which nothing unlocks */
+    bool listed;         /* a mark for one pass over some requests, during which nothing unlocks */
+    uint64_t last_array; /* the number of the latest array of the user's that held it */
     struct pc_status status;
     char *failure;             /* describes status.error */
     struct pc_entity *subject; /* whose handler gets its errors; held; may be NULL */
@@ -73,6 +74,7 @@ static inline void pc_request_init(struct pc_request *request, const struct pc_r
     request->class = class;
     request->state = PC_REQUEST_INACTIVE;
     request->listed = false;
+    request->last_array = 0;
     request->failure = NULL;
     request->subject = pc_hold(subject);
     request->on_complete = NULL;

@@ -12,13 +12,13 @@
 enum {
     MOST_WATCHED = 16,
     CALLS_PER_SWEEP = 256, /* of the doorbell, by senders that found no place among the watched */
-    LINES_PER_RETURN = 64, /* of ring space, during a long drain */
+    LINES_PER_RETURN = 64, /* what is not yet returned always leaves room for any packet */
     ALLOWANCE = 1 << 20,
 };
 
 struct pc_inlet {
     struct pc_ring *ring;
-    uint64_t head;
+    uint64_t head, given; /* the next position, and where it was when space was last returned */
     uint32_t mask;
     int process;
     bool paused;
@@ -60,6 +60,7 @@ static void wake_waiting_sender(struct pc_inlet *inlet)
 
 static void give_space(struct pc_inlet *inlet)
 {
+    inlet->given = inlet->head;
     atomic_store_explicit(&inlet->ring->consumed, inlet->head, memory_order_release);
     if (pc_likely(inlet->held <= inlet->allowance))
         atomic_store_explicit(&inlet->ring->credit, inlet->head, memory_order_release);
@@ -106,7 +107,7 @@ static const void *chunk_of(struct pc_inlet *inlet, const struct pc_ring_slot *s
 /* Takes at most one lap, which covers every packet that was ready at the start. */
 PC_NOINLINE static void drain(struct pc_inlet *inlet, bool may_pause)
 {
-    uint64_t last = inlet->head + inlet->mask, given = inlet->head;
+    uint64_t last = inlet->head + inlet->mask;
     inlet->paused = false;
     for (struct pc_ring_slot *slot; inlet->head <= last && (slot = ready_slot(inlet));) {
         bool has_chunk = slot->chunk;
@@ -117,14 +118,11 @@ PC_NOINLINE static void drain(struct pc_inlet *inlet, bool may_pause)
         packet.payload = has_chunk ? chunk_of(inlet, slot) : pc_slot_payload(slot, packet.length);
         handlers[slot->kind](&packet);
         inlet->head += has_chunk ? 1 : pc_slot_lines(packet.length);
+        if (has_chunk || inlet->head - inlet->given >= LINES_PER_RETURN)
+            give_space(inlet);
         if (may_pause && inlet->paused)
             break;
-        if (has_chunk || inlet->head - given >= LINES_PER_RETURN) {
-            give_space(inlet);
-            given = inlet->head;
-        }
     }
-    give_space(inlet);
 }
 
 static struct pc_inlet *open_inlet(uint64_t offset)
@@ -134,7 +132,7 @@ static struct pc_inlet *open_inlet(uint64_t offset)
     inlet->ring = pc_segment_map(&pc_self.job->segment, offset, pc_ring_bytes(lines));
     if (!inlet->ring || pc_process_find(inlet->ring->sender, &inlet->process))
         pc_die("cannot receive from another process: %s", pc_failure());
-    inlet->head = PC_RING_START;
+    inlet->head = inlet->given = PC_RING_START;
     inlet->mask = lines - 1;
     inlet->allowance = ALLOWANCE;
     inlet->sender_bell = &pc_process_seat(inlet->process)->bell;
