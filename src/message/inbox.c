@@ -144,6 +144,30 @@ PC_NOINLINE static void keep_short(struct pc_matcher *matcher, const struct pc_p
     keep(matcher, packet, (struct pc_offer){.size = size}, packet->payload, size);
 }
 
+static const struct pc_map_slot *hint_ahead(const struct pc_matcher *matcher,
+                                            const struct pc_packet *packet, unsigned lines)
+{
+    const struct pc_label *label = pc_inlet_peek(packet->inlet, lines);
+    if (!label)
+        return NULL;
+    struct pc_envelope envelope = {(int)label->word[PC_WORD_SOURCE], (int)label->word[PC_WORD_TAG]};
+    return pc_matcher_posted_hint(matcher, envelope);
+}
+
+/* A queue long enough for an index does not fit the cache. So this fetches the index entry of a
+ * later packet, and the receive of a nearer one, whose entry it fetched before. */
+PC_NOINLINE static void look_ahead(const struct pc_matcher *matcher, const struct pc_packet *packet)
+{
+    const struct pc_map_slot *near = hint_ahead(matcher, packet, 2);
+    if (!near)
+        return;
+    __builtin_prefetch(hint_ahead(matcher, packet, 4));
+    const char *receive =
+        pc_offset(near->value, -(int64_t)offsetof(struct pc_receive, posted.same));
+    for (size_t at = 0; at < offsetof(struct pc_receive, owed) + PC_CACHE_LINE; at += PC_CACHE_LINE)
+        __builtin_prefetch(pc_offset(receive, (int64_t)at));
+}
+
 static void on_short(const struct pc_packet *packet)
 {
     struct pc_matcher *matcher = matcher_for(packet);
@@ -151,6 +175,8 @@ static void on_short(const struct pc_packet *packet)
         return;
     int64_t size = (int64_t)packet->length;
     pc_message_counters.short_bytes += packet->length;
+    if (pc_unlikely(matcher->posted_index.count))
+        look_ahead(matcher, packet);
     struct pc_posted *posted = pc_matcher_find_posted(matcher, envelope_of(packet));
     if (!posted) {
         keep_short(matcher, packet);

@@ -61,6 +61,12 @@ void pc_matcher_unindex_posted(struct pc_matcher *matcher, struct pc_posted *pos
     leave_circle(&matcher->posted_index, key_of(posted->wanted, 0), &posted->same);
 }
 
+const struct pc_map_slot *pc_matcher_posted_hint(const struct pc_matcher *matcher,
+                                                 struct pc_envelope envelope)
+{
+    return &matcher->posted_index.slots[pc_map_home(&matcher->posted_index, key_of(envelope, 0))];
+}
+
 static struct pc_posted *look_up_posted(struct pc_matcher *matcher, struct pc_envelope envelope)
 {
     struct pc_posted *oldest = NULL;

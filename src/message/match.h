@@ -80,6 +80,10 @@ static inline struct pc_posted *pc_matcher_find_posted(struct pc_matcher *matche
     return pc_matcher_search_posted(matcher, envelope);
 }
 
+/* Where the index of posted receives, which exists, would look first for this envelope. */
+const struct pc_map_slot *pc_matcher_posted_hint(const struct pc_matcher *matcher,
+                                                 struct pc_envelope envelope);
+
 void pc_matcher_add_arrived(struct pc_matcher *matcher, struct pc_arrived *arrived);
 void pc_matcher_remove_arrived(struct pc_matcher *matcher, struct pc_arrived *arrived);
 

@@ -97,6 +97,14 @@ static struct pc_ring_slot *ready_slot(const struct pc_inlet *inlet)
     return mark == (uint32_t)inlet->head ? slot : NULL;
 }
 
+const struct pc_label *pc_inlet_peek(const struct pc_inlet *inlet, unsigned lines)
+{
+    uint64_t position = inlet->head + lines;
+    const struct pc_ring_slot *slot = &inlet->ring->slots[position & inlet->mask];
+    bool is_ready = atomic_load_explicit(&slot->mark, memory_order_acquire) == (uint32_t)position;
+    return is_ready ? &slot->label : NULL;
+}
+
 static const void *chunk_of(struct pc_inlet *inlet, const struct pc_ring_slot *slot)
 {
     if (!inlet->pool)

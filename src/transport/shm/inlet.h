@@ -8,6 +8,7 @@
 #include "base/compiler.h"
 
 struct pc_inlet;
+struct pc_label;
 
 /* Hands what has arrived to the packet handlers. Returns true if there was anything. */
 bool pc_transport_poll(void);
@@ -18,6 +19,10 @@ void pc_transport_on_asked(void (*handler)(void));
 /* From a handler that has ended a wait: later packets of this sender may stay in the ring until
  * the next poll, by when their receives may be posted. */
 void pc_inlet_pause(struct pc_inlet *inlet);
+
+/* From a handler, as a hint for prefetching: the label of the packet that many lines after this
+ * one's first, or NULL if none is ready there. */
+const struct pc_label *pc_inlet_peek(const struct pc_inlet *inlet, unsigned lines);
 
 /* Accounts for memory that holds this sender's unmatched messages; negative when it is freed.
  * Past an allowance, the sender gets no more space in its ring. */
