@@ -110,7 +110,7 @@ static void unhash(struct pc_info *info, const struct pc_info_pair *pair)
 {
     uint64_t hash = hash_of(pair->key);
     struct pc_info_pair *first = pc_map_get(&info->by_hash, hash), **link = &first;
-    while (*link != pair)
+    while (*link && *link != pair)
         link = &(*link)->same_hash;
     *link = pair->same_hash;
     if (first)
