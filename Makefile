@@ -58,6 +58,7 @@ test-tsan:
 
 lint: all $(linters)/bin/mypy
 	@scripts/need test lint
+	@cmake -DPARCELL_TEST_ABI=$(TEST_ABI) $(BUILD) >/dev/null
 	PATH="$(abspath $(linters))/bin:$$PATH" BUILD=$(BUILD) scripts/lint
 
 $(linters)/bin/mypy: scripts/linters.txt
