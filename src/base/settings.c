@@ -79,6 +79,22 @@ struct pc_setting pc_settings[PC_SETTING_COUNT] = {
                                     .form = PC_FORM_NUMBER,
                                     .most = 1,
                                     .value = 1},
+    [PC_SETTING_TRANSPORT] = {.name = "transport",
+                              .summary = "Whether libfabric carries only what goes between hosts, "
+                                         "or everything. It must be the same on all ranks.",
+                              .form = PC_FORM_CHOICE,
+                              .choices = (const char *const[]){"auto", "net", NULL}},
+    [PC_SETTING_NET_TIMEOUT] = {.name = "net_timeout",
+                                .summary = "The seconds that a rank may stay silent on the network "
+                                           "before the job is ended; 0 waits for ever.",
+                                .form = PC_FORM_NUMBER,
+                                .most = 1000000,
+                                .value = 20},
+    [PC_SETTING_PRETEND_HOSTS] = {.name = "pretend_hosts",
+                                  .summary = "Treats the ranks of one host as if they were spread, "
+                                             "in blocks, over this many hosts.",
+                                  .form = PC_FORM_NUMBER,
+                                  .most = 1000000},
 };
 
 static bool parse_choice(const struct pc_setting *setting, const char *text, int64_t *value)

@@ -7,6 +7,7 @@
 #include "job/foreign.h"
 #include "job/link.h"
 #include "job/peers.h"
+#include "job/spread.h"
 #include "parcell/constants.h"
 
 #include <stdio.h>
@@ -39,6 +40,7 @@ static void take_seat(struct pc_segment segment, int rank)
     seat->nonce = nonce = pc_link_new_key();
     seat->nonce_address = (uintptr_t)&nonce;
     pc_lane.bell = &seat->bell;
+    pc_spread_start(NULL);
     pc_error_identify(rank, mark_aborted);
 }
 

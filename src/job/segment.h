@@ -8,7 +8,7 @@
 
 #include "base/bell.h"
 
-enum { PC_SEGMENT_VERSION = 1 };
+enum { PC_SEGMENT_VERSION = 2 };
 
 #define PC_SEGMENT_LARGEST_CLAIM ((size_t)1 << 46)
 
@@ -30,6 +30,7 @@ struct pc_seat {
     int32_t pid;                   /* as the rank sees it, which may be in another namespace */
     uint64_t nonce, nonce_address; /* reading one at the other proves that the pid is right */
     uint64_t pool;
+    _Atomic uint64_t card; /* see directory.h */
 
     /* For reports on what the rank waits for; see statement.h. */
     uint64_t statement;
@@ -41,6 +42,7 @@ struct pc_segment_header {
     uint32_t version;
     int32_t size;    /* ranks */
     uint64_t job_id; /* random */
+    uint64_t secret; /* likewise, but part of no socket's name */
     int32_t cores;   /* that the whole job may use, by affinity and cgroup quota */
     _Atomic uint64_t unclaimed;
     _Atomic uint64_t length; /* the file is at least this long */

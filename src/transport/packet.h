@@ -40,4 +40,9 @@ struct pc_packet {
 /* A handler must not wait, unlock or call the user. It may post packets and start messages. */
 typedef void pc_packet_handler(const struct pc_packet *packet);
 
+/* From a handler that finds a packet malformed, and has acted on none of it. A handler checks every
+ * length, id and offset before use. The job ends once the handler returns; `what` says what is bad.
+ */
+PC_COLD void pc_packet_refuse(const struct pc_packet *packet, const char *what);
+
 void pc_transport_on(enum pc_packet_kind kind, pc_packet_handler *handler);

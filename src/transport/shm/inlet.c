@@ -48,6 +48,11 @@ void pc_transport_on(enum pc_packet_kind kind, pc_packet_handler *handler)
     handlers[kind] = handler;
 }
 
+void pc_packet_refuse(const struct pc_packet *packet, const char *what)
+{
+    pc_die("rank %d sent a malformed packet: %s.", packet->process, what);
+}
+
 static void wake_waiting_sender(struct pc_inlet *inlet)
 {
     if (pc_likely(pc_bell_is_quiet(inlet->sender_bell)))
