@@ -127,6 +127,8 @@ static struct call_name name_of(uint32_t stamp, int tag)
     };
     struct call_name name;
     const char *plain = names[stamp & PC_STAMP_KIND];
+    if (!plain)
+        plain = "(unknown)";
     bool persistent = (tag & PC_TAG_FORM) == PC_TAG_PERSISTENT;
     int length;
     if ((tag & PC_TAG_FORM) == PC_TAG_NONBLOCKING)

@@ -154,8 +154,12 @@ static int swap_with_peer(struct pc_bridge *bridge, const void *out, size_t out_
     struct pc_data sent = pc_bytes(out, (int64_t)out_bytes);
     struct pc_data received = pc_bytes(in, (int64_t)in_bytes);
     struct pc_request *send = pc_route_send(route, &sent);
-    int error = pc_request_finish(pc_route_receive(route, &received), NULL);
+    struct pc_status status;
+    int error = pc_request_finish(pc_route_receive(route, &received), &status);
     int send_error = pc_request_finish(send, NULL);
+    if (!error && status.bytes != (int64_t)in_bytes)
+        error = pc_fail(PC_ERR_OTHER, "the remote leader sent %lld bytes, and %zu were due.",
+                        (long long)status.bytes, in_bytes);
     return send_error ? send_error : error;
 }
 

@@ -32,6 +32,10 @@ static struct pc_list arrivals = PC_LIST_EMPTY(arrivals);
 
 static void keep(const struct pc_packet *packet)
 {
+    if (packet->label.word[TAG_LENGTH] >= packet->length) {
+        pc_packet_refuse(packet, "an offer for a communicator ends within its tag");
+        return;
+    }
     struct arrival *arrival = pc_alloc(sizeof *arrival + packet->length);
     arrival->process = packet->process;
     arrival->label = packet->label;

@@ -8,14 +8,23 @@
 #include "comm/hints.h"
 #include "comm/split.h"
 #include "context/session.h"
+#include "job/spread.h"
 
 #include <string.h>
 
 #define RESOURCE_KEY "mpi_hw_resource_type"
 #define PSET_KEY "mpi_pset_name"
+#define WHOLE_HOST "mpi_shared_memory"
 
-/* Processes reach each other only through shared memory, so all of them are on one host. */
-enum { HOST_COLOR = 0 };
+/* Each job numbers its hosts by itself, so the color is the first rank on this one. */
+static int host_color(struct pc_comm *comm)
+{
+    const struct pc_group *everyone = pc_comm_everyone(comm)->local;
+    int rank = 0;
+    while (pc_process_host(pc_group_process(everyone, rank)) != pc_spread.host)
+        rank++;
+    return rank;
+}
 
 /* Ranks that name different kinds of resource never get the same color. */
 static int color_at(const struct pc_placement *placement, int kind)
@@ -24,12 +33,13 @@ static int color_at(const struct pc_placement *placement, int kind)
     return home == PC_UNDEFINED ? PC_UNDEFINED : 1 + home * PC_RESOURCE_KINDS + kind;
 }
 
+/* Among the ranks of one host. */
 static int resource_color(const char *name)
 {
     if (!name)
         return PC_UNDEFINED;
-    if (strcmp(name, "mpi_shared_memory") == 0)
-        return HOST_COLOR;
+    if (strcmp(name, WHOLE_HOST) == 0)
+        return 0;
     int kind = pc_resource_kind(name);
     if (kind == PC_UNDEFINED)
         return PC_UNDEFINED;
@@ -71,8 +81,8 @@ static int dividing_kind(const struct pc_placement *placements, int count)
     return best;
 }
 
-static int split_unguided(struct pc_comm *comm, int key, struct pc_info *info,
-                          struct pc_comm **result)
+static int split_below_host(struct pc_comm *comm, int key, const char **resource,
+                            struct pc_comm **result)
 {
     struct pc_comm *everyone = pc_comm_everyone(comm);
     struct pc_placement *placements =
@@ -82,39 +92,53 @@ static int split_unguided(struct pc_comm *comm, int key, struct pc_info *info,
     int error = pc_allgather(NULL, &each, everyone, PC_BLOCKING);
     int kind = dividing_kind(placements, everyone->local->size);
     free(placements);
-    *result = NULL;
     if (error || kind == PC_UNDEFINED)
         return error;
-    error = pc_comm_split(comm, color_at(&mine, kind), key, result);
+    *resource = pc_resource_name(kind);
+    return pc_comm_split(comm, color_at(&mine, kind), key, result);
+}
+
+static int split_unguided(struct pc_comm *comm, int key, struct pc_info *info,
+                          struct pc_comm **result)
+{
+    const char *resource = WHOLE_HOST;
+    int color = host_color(comm), highest = color;
+    struct pc_data data = {&highest, 1, pc_builtin_type(PC_INT)};
+    int error =
+        pc_allreduce(NULL, &data, pc_builtin_op(PC_MAX), pc_comm_everyone(comm), PC_BLOCKING);
+    if (!error)
+        error = highest > 0 ? pc_comm_split(comm, color, key, result)
+                            : split_below_host(comm, key, &resource, result);
     if (!error && *result && info && !pc_object_is_predefined(&info->object))
-        pc_info_put(info, RESOURCE_KEY, pc_resource_name(kind));
+        pc_info_put(info, RESOURCE_KEY, resource);
     return error;
 }
 
-static int choose_color(struct pc_comm *comm, int type, const struct pc_info *info, int *color)
+/* The first split leaves out the ranks that passed MPI_UNDEFINED, which expect nothing more. */
+static int first_color(struct pc_comm *comm, int type, const char *pset)
 {
-    const char *resource = pc_info_lookup(info, RESOURCE_KEY);
-    const char *pset = type == PC_COMM_TYPE_RESOURCE_GUIDED ? pc_info_lookup(info, PSET_KEY) : NULL;
-    if (resource && pset)
-        return pc_fail(PC_ERR_INFO, "info has both " RESOURCE_KEY " and " PSET_KEY ".");
-    if (type == PC_COMM_TYPE_HW_GUIDED || type == PC_COMM_TYPE_RESOURCE_GUIDED)
-        *color = pset ? pset_color(comm, pset) : resource_color(resource);
-    else
-        *color = type == PC_UNDEFINED ? PC_UNDEFINED : HOST_COLOR;
-    return 0;
+    if (type == PC_UNDEFINED)
+        return PC_UNDEFINED;
+    if (pset)
+        return pset_color(comm, pset);
+    return type == PC_COMM_TYPE_HW_UNGUIDED ? 0 : host_color(comm);
 }
 
 int pc_comm_split_type(struct pc_comm *comm, int type, int key, struct pc_info *info,
                        struct pc_comm **result)
 {
-    int color, error = choose_color(comm, type, info, &color);
-    if (!error)
-        error = pc_comm_split(comm, color, key, result);
-    if (!error && *result && type == PC_COMM_TYPE_HW_UNGUIDED) {
-        /* The first split left out those that passed MPI_UNDEFINED, and expect nothing more. */
-        struct pc_comm *willing = *result;
-        error = split_unguided(willing, key, info, result);
-        pc_release(willing);
+    const char *resource = pc_info_lookup(info, RESOURCE_KEY);
+    const char *pset = type == PC_COMM_TYPE_RESOURCE_GUIDED ? pc_info_lookup(info, PSET_KEY) : NULL;
+    if (resource && pset)
+        return pc_fail(PC_ERR_INFO, "info has both " RESOURCE_KEY " and " PSET_KEY ".");
+    int error = pc_comm_split(comm, first_color(comm, type, pset), key, result);
+    if (!error && *result && type != PC_COMM_TYPE_SHARED && !pset) {
+        struct pc_comm *first = *result;
+        *result = NULL;
+        error = type == PC_COMM_TYPE_HW_UNGUIDED
+                    ? split_unguided(first, key, info, result)
+                    : pc_comm_split(first, resource_color(resource), key, result);
+        pc_release(first);
     }
     return error || !*result ? error : pc_comm_set_info(*result, info);
 }
