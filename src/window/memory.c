@@ -3,10 +3,10 @@
 #include "base/error.h"
 #include "base/list.h"
 #include "base/memory.h"
+#include "base/ranges.h"
 #include "job/job.h"
 #include "window/hints.h"
 #include "window/pages.h"
-#include "window/ranges.h"
 
 enum {
     MOST_SHARED = 1024, /* each takes one of the 65,530 mappings that a process may have */

@@ -8,10 +8,10 @@
 #pragma once
 
 #include "base/list.h"
+#include "base/ranges.h"
 #include "context/comm.h"
 #include "object/info.h"
 #include "window/pages.h"
-#include "window/ranges.h"
 
 enum pc_epoch {
     PC_EPOCH_NONE,

@@ -1,4 +1,4 @@
-#include "window/ranges.h"
+#include "base/ranges.h"
 
 #include "base/error.h"
 
