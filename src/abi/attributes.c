@@ -3,6 +3,7 @@
 #include "abi/errors.h"
 #include "base/memory.h"
 #include "job/job.h"
+#include "job/spread.h"
 #include "runtime/environment.h"
 #include "window/window.h"
 
@@ -142,7 +143,7 @@ static int job_fact(int key)
     case PC_HOST:
         return MPI_PROC_NULL;
     case PC_WTIME_IS_GLOBAL:
-        return true; /* one host has one clock */
+        return pc_spread.hosts == 1; /* one host has one clock */
     case PC_APPNUM:
         return pc_self.appnum;
     case PC_LASTUSEDCODE:
