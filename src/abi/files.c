@@ -24,13 +24,13 @@ static int convert(const struct user_representation *user, enum pc_direction dir
                        (long long)data->type->elements);
     void (*function)(void) = user->convert[direction];
     MPI_Datatype type = lend(data->type);
-    pc_unlock();
+    struct pc_user_call call = pc_unlock_for_callback();
     int code = user->large
                    ? ((MPI_Datarep_conversion_function_c *)function)(data->base, type, count,
                                                                      stored, first, user->state)
                    : ((MPI_Datarep_conversion_function *)function)(data->base, type, (int)count,
                                                                    stored, first, user->state);
-    pc_lock();
+    pc_lock_after_callback(call);
     pc_type_take_back(data->type);
     if (code == MPI_SUCCESS)
         return 0;
@@ -55,9 +55,9 @@ static int size_in_file(void *context, struct pc_type *element, int64_t *size)
     const struct user_representation *user = context;
     MPI_Datatype type = lend(element);
     MPI_Aint extent = 0;
-    pc_unlock();
+    struct pc_user_call call = pc_unlock_for_callback();
     int code = user->extent(type, &extent, user->state);
-    pc_lock();
+    pc_lock_after_callback(call);
     pc_type_take_back(element);
     *size = extent;
     if (code == MPI_SUCCESS && extent > 0)

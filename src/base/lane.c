@@ -6,6 +6,8 @@
 /* Letting go is a plain store that wakes nobody, so a contender backs off by itself. */
 enum { SPINS = 64, YIELDS = 2000, NAP_NANOSECONDS = 100000 };
 
+enum { TURNS_FOR_FAVOUR = 256 };
+
 struct pc_lane pc_lane = {.mode = PC_LANE_LOCKING | PC_LANE_STOPPED};
 
 static void back_off(unsigned tries)
@@ -24,13 +26,52 @@ static bool try_lock(void)
            !atomic_exchange_explicit(&pc_lane.held, true, memory_order_acquire);
 }
 
-void pc_lock_contended(void)
+/* Returns false if the holder has turned locking off, and so never lets go. */
+PC_NOINLINE static bool contend(void)
 {
     atomic_fetch_add_explicit(&pc_lane.contenders, 1, memory_order_relaxed);
-    /* The holder may turn locking off, and then never lets go. */
-    for (unsigned tries = 0; (pc_lane.mode & PC_LANE_LOCKING) && !try_lock(); tries++)
+    bool locking;
+    for (unsigned tries = 0; (locking = pc_lane.mode & PC_LANE_LOCKING) && !try_lock(); tries++)
         back_off(tries);
     atomic_fetch_sub_explicit(&pc_lane.contenders, 1, memory_order_relaxed);
+    return locking;
+}
+
+/* Waits for the favourite to leave, after which it is a thread like any other. */
+PC_COLD static void depose(void)
+{
+    atomic_fetch_add_explicit(&pc_lane.contenders, 1, memory_order_relaxed);
+    atomic_store(&pc_lane.favourite, NULL);
+    pc_bell_barrier(pc_lane.bell);
+    for (unsigned tries = 0; atomic_load(&pc_lane.held_by_favourite); tries++)
+        back_off(tries);
+    atomic_fetch_sub_explicit(&pc_lane.contenders, 1, memory_order_relaxed);
+}
+
+/* There is never a second favourite: the first may yet be on its way to storing in the flag. */
+static void consider_favour(void)
+{
+    static void *latest;
+    static unsigned turns;
+    static bool granted;
+    if (granted)
+        return;
+    turns = latest == pc_thread_identity() ? turns + 1 : 0;
+    latest = pc_thread_identity();
+    granted = turns >= TURNS_FOR_FAVOUR && pc_lane.bell &&
+              (atomic_load(&pc_lane.bell->word) & PC_BELL_OWNER_PAYS);
+    if (granted)
+        atomic_store(&pc_lane.favourite, latest);
+}
+
+void pc_lock_as_anyone(void)
+{
+    if (atomic_exchange_explicit(&pc_lane.held, true, memory_order_acquire) && !contend())
+        return;
+    if (pc_unlikely(atomic_load_explicit(&pc_lane.favourite, memory_order_relaxed)))
+        depose();
+    pc_lane.taken = &pc_lane.held;
+    consider_favour();
 }
 
 static void set_mode(unsigned char bit, bool on)
@@ -43,8 +84,10 @@ static void set_mode(unsigned char bit, bool on)
 
 void pc_lane_set_locking(bool on)
 {
-    if (on && !pc_lane_is_locking())
+    if (on && !pc_lane_is_locking()) {
         atomic_store(&pc_lane.held, true);
+        pc_lane.taken = &pc_lane.held;
+    }
     set_mode(PC_LANE_LOCKING, on);
 }
 

@@ -3,6 +3,10 @@
  * An entry point holds it for the whole call, so the core is written as if it had one thread.
  * It is let go in only two places: while waiting, and around a user's callback. Locking is a
  * run-time flag: without threads, taking the lock is one load.
+ *
+ * Many programs ask for threads and then make all calls from one. The first thread to take the
+ * lock many times in a row becomes the favourite, and takes it with plain stores from then on.
+ * The next other thread to come ends that for good, and pays for both sides with membarrier.
  */
 #pragma once
 
@@ -21,7 +25,9 @@ enum { PC_LANE_LOCKING = 1, PC_LANE_OBSERVED = 2, PC_LANE_STOPPED = 4 };
 struct pc_lane {
     atomic_uchar mode;
     bool observed; /* the same as that bit, and cheaper for the holder to test */
-    atomic_bool held;
+    atomic_bool held, held_by_favourite;
+    atomic_bool *taken; /* the one of those two that the holder has set */
+    void *_Atomic favourite;
     atomic_int contenders; /* threads waiting for the lock */
     int sleepers;          /* threads asleep on the bell */
     struct pc_bell *bell;
@@ -42,19 +48,46 @@ static inline bool pc_lane_is_locking(void)
     return pc_lane_mode() & PC_LANE_LOCKING;
 }
 
-void pc_lock_contended(void);
+/* An address that no other living thread has. */
+static inline void *pc_thread_identity(void)
+{
+#if defined(__x86_64__)
+    void *pointer;
+    __asm__("mov %%fs:0, %0" : "=r"(pointer));
+    return pointer;
+#else
+    return __builtin_thread_pointer();
+#endif
+}
+
+static inline bool pc_lock_as_favourite(void)
+{
+    if (atomic_load_explicit(&pc_lane.favourite, memory_order_relaxed) != pc_thread_identity())
+        return false;
+    atomic_store_explicit(&pc_lane.held_by_favourite, true, memory_order_relaxed);
+    /* Pairs with the barrier in depose: it sees the store above, or this sees the favour gone. */
+    atomic_signal_fence(memory_order_seq_cst);
+    if (pc_unlikely(!atomic_load_explicit(&pc_lane.favourite, memory_order_relaxed))) {
+        atomic_store_explicit(&pc_lane.held_by_favourite, false, memory_order_release);
+        return false;
+    }
+    pc_lane.taken = &pc_lane.held_by_favourite;
+    return true;
+}
+
+void pc_lock_as_anyone(void);
 
 static inline void pc_lock(void)
 {
-    if (pc_lane_is_locking() && atomic_exchange_explicit(&pc_lane.held, true, memory_order_acquire))
-        pc_lock_contended();
+    if (pc_lane_is_locking() && pc_unlikely(!pc_lock_as_favourite()))
+        pc_lock_as_anyone();
 }
 
 /* For a holder that has changed nothing that another thread could be waiting for. */
 static inline void pc_unlock_quietly(void)
 {
     if (pc_lane_is_locking())
-        atomic_store_explicit(&pc_lane.held, false, memory_order_release);
+        atomic_store_explicit(pc_lane.taken, false, memory_order_release);
 }
 
 static inline void pc_unlock(void)
@@ -63,7 +96,21 @@ static inline void pc_unlock(void)
         return;
     if (pc_unlikely(pc_lane.sleepers))
         pc_bell_wake(pc_lane.bell);
-    atomic_store_explicit(&pc_lane.held, false, memory_order_release);
+    atomic_store_explicit(pc_lane.taken, false, memory_order_release);
+}
+
+/* These two go around a user's function, which may make calls of its own. */
+static inline struct pc_user_call pc_unlock_for_callback(void)
+{
+    struct pc_user_call call = pc_lane.call;
+    pc_unlock();
+    return call;
+}
+
+static inline void pc_lock_after_callback(struct pc_user_call call)
+{
+    pc_lock();
+    pc_lane.call = call;
 }
 
 static inline bool pc_lane_is_wanted(void)

@@ -20,9 +20,9 @@ static int call_free(struct grequest *grequest)
     if (grequest->freed)
         return 0;
     grequest->freed = true;
-    pc_unlock();
+    struct pc_user_call call = pc_unlock_for_callback();
     int error = grequest->callbacks.free(grequest->callbacks.closure.context);
-    pc_lock();
+    pc_lock_after_callback(call);
     return returned("free", error);
 }
 
@@ -30,9 +30,9 @@ static int conclude(struct pc_request *request, bool last)
 {
     struct grequest *grequest = (struct grequest *)request;
     struct pc_status status = pc_empty_status();
-    pc_unlock();
+    struct pc_user_call call = pc_unlock_for_callback();
     int error = grequest->callbacks.query(grequest->callbacks.closure.context, &status);
-    pc_lock();
+    pc_lock_after_callback(call);
     request->status = status;
     int free_error = last ? call_free(grequest) : 0;
     return free_error ? free_error : returned("query", error);
@@ -42,9 +42,9 @@ static int cancel(struct pc_request *request)
 {
     struct grequest *grequest = (struct grequest *)request;
     bool complete = pc_request_is_complete(request);
-    pc_unlock();
+    struct pc_user_call call = pc_unlock_for_callback();
     int error = grequest->callbacks.cancel(grequest->callbacks.closure.context, complete);
-    pc_lock();
+    pc_lock_after_callback(call);
     return returned("cancel", error);
 }
 

@@ -98,11 +98,9 @@ static int erase(struct pc_entity *entity, struct attribute *attribute)
         return 0;
     }
     attribute->dying = true;
-    struct pc_user_call call = pc_lane.call;
-    pc_unlock();
+    struct pc_user_call call = pc_unlock_for_callback();
     int code = key->callbacks.erase(key, entity, &attribute->value);
-    pc_lock();
-    pc_lane.call = call;
+    pc_lock_after_callback(call);
     attribute->dying = false;
     int error = code ? callback_failed("delete", key, code) : 0;
     if (find(entity, key) != attribute)
@@ -153,11 +151,9 @@ static int copy_one(struct pc_entity *from, struct pc_entity *to, struct pc_keyv
         return 0;
     struct pc_attribute_value copy = {0};
     bool keep = false;
-    struct pc_user_call call = pc_lane.call;
-    pc_unlock();
+    struct pc_user_call call = pc_unlock_for_callback();
     int code = key->callbacks.copy(key, from, &attribute->value, &copy, &keep);
-    pc_lock();
-    pc_lane.call = call;
+    pc_lock_after_callback(call);
     if (code)
         return callback_failed("copy", key, code);
     return keep ? pc_attribute_set(to, key, copy) : 0;

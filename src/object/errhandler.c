@@ -115,9 +115,9 @@ static void invoke(struct pc_errhandler *handler, const struct pc_entity *entity
     bool known = entity && entity->object.handle && entity->object.kind == handler->owner;
     uint32_t handle = known ? entity->object.handle : pc_kind_null(handler->owner);
     pc_hold(handler);
-    pc_unlock();
+    struct pc_user_call outer = pc_unlock_for_callback();
     handler->callback.call(handler->callback.closure.context, handle, error);
-    pc_lock();
+    pc_lock_after_callback(outer);
     pc_release(handler);
 }
 

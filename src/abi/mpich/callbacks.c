@@ -29,7 +29,7 @@ static void call_reduction(void *context, const void *in, void *inout, int64_t c
 {
     const struct foreign *user = context;
     MPI_Datatype handle = (MPI_Datatype)abi_handle_out(PC_KIND_TYPE, pc_type_lend(type));
-    pc_unlock();
+    struct pc_user_call call = pc_unlock_for_callback();
     for (int64_t done = 0; done < count; done += pc_min(count - done, INT_MAX)) {
         int length = (int)pc_min(count - done, INT_MAX);
         void *from = pc_offset(in, done * type->extent);
@@ -40,7 +40,7 @@ static void call_reduction(void *context, const void *in, void *inout, int64_t c
         else
             ((MPIX_User_function_x *)user->function)(from, to, length, handle, user->state);
     }
-    pc_lock();
+    pc_lock_after_callback(call);
     pc_type_take_back(type);
 }
 
