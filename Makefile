@@ -7,7 +7,8 @@
 #   make test-asan        the same under AddressSanitizer and UndefinedBehaviorSanitizer
 #   make test-tsan        the threaded tests under ThreadSanitizer
 #   make lint             the formatters' checks and the linters
-#   make bench            the benchmarks, built into build/bench
+#   make benchmarks       the benchmarks, built into build/bench
+#   make bench            that, then the comparison with other libraries; BENCH=small picks a group
 #   make install PREFIX=/usr/local
 #   make package          a tarball and a .deb, in build/
 
@@ -25,7 +26,7 @@ linters = $(BUILD)/linters
 
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
-.PHONY: all run test test-mpich test-asan test-tsan lint bench install package clean
+.PHONY: all run test test-mpich test-asan test-tsan lint benchmarks bench install package clean
 
 all: $(BUILD)/generated
 	+@$(build)
@@ -67,8 +68,11 @@ $(linters)/bin/mypy: scripts/linters.txt
 	$(linters)/bin/pip install --quiet --disable-pip-version-check -r $<
 	@touch $@
 
-bench: all
+benchmarks: all
 	+@$(build) --target benchmarks
+
+bench: benchmarks
+	bench/compare.py --ours $(BUILD)/bin $(BENCH)
 
 install: all
 	cmake --install $(BUILD) --prefix '$(PREFIX)'
