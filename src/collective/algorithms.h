@@ -1,5 +1,5 @@
-/* The algorithms that other algorithms are made of. Each adds steps within the local group, unless
- * it says otherwise, and ends with a wait.
+/* The algorithms that other algorithms are made of. Each adds steps among the schedule's team,
+ * unless it says otherwise, and ends with a wait.
  *
  * Most calls have two algorithms: one with few rounds for short messages, and one that moves few
  * bytes for long ones. The choice must rest only on facts that all ranks share: sizes in bytes,
@@ -10,7 +10,7 @@
 #include "base/settings.h"
 #include "collective/board_calls.h"
 #include "collective/collective.h"
-#include "collective/schedule.h"
+#include "collective/levels.h"
 #include "collective/tree.h"
 
 /* Whether to take the algorithm for long messages, given whether that should be faster. */
@@ -25,6 +25,7 @@ static inline struct pc_data pc_nothing(void)
     return pc_bytes(NULL, 0);
 }
 
+void pc_add_barrier(struct pc_schedule *schedule);
 void pc_add_bcast(struct pc_schedule *schedule, struct pc_data data, int root);
 
 /* Move blocks that follow each other up or down the tree. A rank has the blocks of its span. */
@@ -32,6 +33,10 @@ void pc_add_tree_gather(struct pc_schedule *schedule, const struct pc_place *pla
                         const struct pc_blocks *blocks);
 void pc_add_tree_scatter(struct pc_schedule *schedule, const struct pc_place *place,
                          const struct pc_blocks *blocks);
+
+/* The same, by whichever algorithm suits the size. */
+void pc_add_gather(struct pc_schedule *schedule, const struct pc_blocks *blocks, int root);
+void pc_add_scatter(struct pc_schedule *schedule, const struct pc_blocks *blocks, int root);
 
 /* Gathers equal blocks in scratch space of rank 0, and returns that there. */
 struct pc_data pc_add_gather_to_leader(struct pc_schedule *schedule, struct pc_data send);
@@ -46,6 +51,11 @@ void pc_add_allgather(struct pc_schedule *schedule, const struct pc_blocks *bloc
 /* Sends a block straight to each rank of the target group, and receives one from each. */
 void pc_add_exchange(struct pc_schedule *schedule, const struct pc_blocks *send,
                      const struct pc_blocks *receive);
+
+/* The result may be the input. For a reduction, it is NULL except at the root. */
+void pc_add_reduction(struct pc_schedule *schedule, struct pc_data input,
+                      const struct pc_data *result, int root);
+void pc_add_allreduce(struct pc_schedule *schedule, struct pc_data input, struct pc_data result);
 
 /* Reduces into scratch space of rank 0, and returns that there. */
 struct pc_data pc_add_reduce_to_leader(struct pc_schedule *schedule, struct pc_data send);

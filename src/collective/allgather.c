@@ -1,6 +1,6 @@
 /* Allgather. Short blocks spread in logarithmic rounds, and long ones go straight to each rank. */
-#include "base/memory.h"
 #include "collective/algorithms.h"
+#include "collective/lineup.h"
 
 enum { MOST_RANKS_FOR_DIRECT = 4, LONG_BLOCK = 16 << 10 };
 
@@ -44,24 +44,31 @@ static void add_direct(struct pc_schedule *schedule, const struct pc_data *send,
 
 void pc_add_allgather(struct pc_schedule *schedule, const struct pc_blocks *blocks)
 {
-    struct pc_data all = pc_block_range(blocks, 0, schedule->size);
-    if (goes_directly(schedule->size, pc_data_size(&all) / schedule->size))
+    if (goes_directly(schedule->size, pc_mean_block_bytes(blocks, schedule->size)))
         add_direct(schedule, NULL, blocks);
     else
         pc_add_spread(schedule, blocks, PC_NO_ROOT);
 }
 
-static void add_allgather_across(struct pc_schedule *schedule, const struct pc_data *send,
-                                 const struct pc_data *receive)
+static void add_within(struct pc_schedule *schedule, const struct pc_data *send,
+                       const struct pc_blocks *receive, int64_t mean_block_bytes)
 {
-    int others = schedule->call.comm->target->size;
-    struct pc_blocks blocks = pc_blocks_like(receive);
-    if (goes_directly((int)pc_max(schedule->size, others),
-                      pc_max(pc_data_size(send), pc_data_size(receive)))) {
-        add_direct(schedule, send, &blocks);
-        return;
+    if (pc_has_levels(schedule)) {
+        pc_add_allgather_in_levels(schedule, send, receive);
+    } else if (goes_directly(schedule->size, mean_block_bytes)) {
+        add_direct(schedule, send, receive);
+    } else {
+        struct pc_lineup lineup = pc_add_lineup(schedule, receive, true);
+        pc_add_lineup_entry(schedule, &lineup, send);
+        pc_add_spread(schedule, &lineup.blocks, PC_NO_ROOT);
+        pc_add_lineup_drain(schedule, &lineup);
     }
-    struct pc_data theirs = pc_block_range(&blocks, 0, others);
+}
+
+static void add_through_leaders(struct pc_schedule *schedule, const struct pc_data *send,
+                                const struct pc_blocks *receive)
+{
+    struct pc_data theirs = pc_block_range(receive, 0, schedule->call.comm->target->size);
     pc_add_leaders_swap(schedule, pc_add_gather_to_leader(schedule, *send), theirs);
     pc_add_bcast(schedule, theirs, 0);
 }
@@ -75,46 +82,44 @@ int pc_allgather(const struct pc_data *send, const struct pc_data *receive, stru
         return error;
     struct pc_schedule *schedule = pc_schedule_new(&call, NULL);
     struct pc_blocks blocks = pc_blocks_like(receive);
-    if (pc_comm_is_inter(comm)) {
-        add_allgather_across(schedule, send, receive);
-    } else if (goes_directly(schedule->size, pc_data_size(receive))) {
+    if (!pc_comm_is_inter(comm))
+        add_within(schedule, send, &blocks, pc_data_size(receive));
+    else if (!pc_comm_spans_hosts(comm) &&
+             goes_directly((int)pc_max(schedule->size, comm->target->size),
+                           pc_max(pc_data_size(send), pc_data_size(receive))))
         add_direct(schedule, send, &blocks);
-    } else {
-        if (send)
-            pc_add_copy(schedule, pc_block(&blocks, schedule->rank), *send);
-        pc_add_spread(schedule, &blocks, PC_NO_ROOT);
-    }
+    else
+        add_through_leaders(schedule, send, &blocks);
     return pc_schedule_submit(schedule);
 }
 
-/* Listed blocks may lie anywhere, so they spread in packed form. */
-static void add_packed_spread(struct pc_schedule *schedule, const struct pc_data *send,
-                              const struct pc_blocks *receive)
-{
-    int rank = schedule->rank, size = schedule->size;
-    int64_t *sizes = pc_alloc_array(2 * (size_t)size, sizeof *sizes), *starts = sizes + size;
-    for (int i = 0; i < size; i++) {
-        sizes[i] = pc_number(receive->counts, i) * receive->type->size;
-        starts[i] = i ? starts[i - 1] + sizes[i - 1] : 0;
-    }
-    struct pc_blocks packed = {.type = pc_builtin_type(PC_BYTE),
-                               .counts = PC_NUMBERS(sizes),
-                               .displacements = PC_NUMBERS(starts)};
-    packed = pc_add_scratch_blocks(schedule, packed, 0, size);
-    pc_add_copy(schedule, pc_block(&packed, rank), send ? *send : pc_block(receive, rank));
-    pc_add_spread(schedule, &packed, PC_NO_ROOT);
-    for (int i = 0; i < size; i++)
-        if (send || i != rank)
-            pc_add_copy(schedule, pc_block(receive, i), pc_block(&packed, i));
-    free(sizes);
-}
-
-static int64_t mean_block_bytes(const struct pc_blocks *blocks, int size)
+static int64_t listed_bytes(const struct pc_blocks *blocks, int size)
 {
     int64_t items = 0;
     for (int i = 0; i < size; i++)
         items += pc_number(blocks->counts, i);
-    return items * blocks->type->size / size;
+    return items * blocks->type->size;
+}
+
+/* No rank knows the sizes of its own group's blocks, so each sends to the other group's leader. */
+static void add_through_other_leader(struct pc_schedule *schedule, const struct pc_data *send,
+                                     const struct pc_blocks *receive)
+{
+    int others = schedule->call.comm->target->size;
+    struct pc_data all = pc_add_scratch_bytes(schedule, listed_bytes(receive, others));
+    pc_add_send_across(schedule, 0, *send);
+    for (int64_t rank = 0, at = 0; schedule->rank == 0 && rank < others; rank++) {
+        int64_t bytes = pc_number(receive->counts, rank) * receive->type->size;
+        pc_add_receive_across(schedule, (int)rank, pc_items(&all, at, bytes));
+        at += bytes;
+    }
+    pc_add_wait(schedule);
+    pc_add_bcast(schedule, all, 0);
+    for (int64_t rank = 0, at = 0; rank < others; rank++) {
+        struct pc_data block = pc_block(receive, (int)rank);
+        pc_add_copy(schedule, block, pc_items(&all, at, pc_data_size(&block)));
+        at += pc_data_size(&block);
+    }
 }
 
 int pc_allgatherv(const struct pc_data *send, const struct pc_blocks *receive, struct pc_comm *comm,
@@ -122,11 +127,11 @@ int pc_allgatherv(const struct pc_data *send, const struct pc_blocks *receive, s
 {
     struct pc_call call = pc_call_begin(PC_CALL_ALLGATHERV, PC_NO_ROOT, comm, form);
     struct pc_schedule *schedule = pc_schedule_new(&call, NULL);
-    int size = schedule->size;
-    /* On an intercommunicator, no rank knows the sizes of its own group's blocks. */
-    if (pc_comm_is_inter(comm) || goes_directly(size, mean_block_bytes(receive, size)))
-        add_direct(schedule, send, receive);
+    if (!pc_comm_is_inter(comm))
+        add_within(schedule, send, receive, listed_bytes(receive, schedule->size) / schedule->size);
+    else if (pc_comm_spans_hosts(comm))
+        add_through_other_leader(schedule, send, receive);
     else
-        add_packed_spread(schedule, send, receive);
+        add_direct(schedule, send, receive);
     return pc_schedule_submit(schedule);
 }

@@ -14,10 +14,16 @@ static bool is_skipped(const struct pc_schedule *schedule, const struct pc_data 
     return (kind == PC_CALL_ALLTOALLV || kind == PC_CALL_ALLTOALLW) && !pc_data_size(block);
 }
 
+static int peer_count(const struct pc_schedule *schedule)
+{
+    const struct pc_comm *comm = schedule->call.comm;
+    return pc_comm_is_inter(comm) ? comm->target->size : schedule->size;
+}
+
 static void add_block(struct pc_schedule *schedule, int rank, const struct pc_blocks *blocks,
                       void (*add)(struct pc_schedule *, int, struct pc_data))
 {
-    if (rank >= schedule->call.comm->target->size)
+    if (rank >= peer_count(schedule))
         return;
     struct pc_data block = pc_block(blocks, rank);
     if (!is_skipped(schedule, &block))
@@ -27,9 +33,8 @@ static void add_block(struct pc_schedule *schedule, int rank, const struct pc_bl
 void pc_add_exchange(struct pc_schedule *schedule, const struct pc_blocks *send,
                      const struct pc_blocks *receive)
 {
-    const struct pc_comm *comm = schedule->call.comm;
-    bool across = pc_comm_is_inter(comm);
-    int rank = schedule->rank, circle = (int)pc_max(schedule->size, comm->target->size);
+    bool across = pc_comm_is_inter(schedule->call.comm);
+    int rank = schedule->rank, circle = (int)pc_max(schedule->size, peer_count(schedule));
     for (int distance = across ? 0 : 1; distance < circle; distance++) {
         if (distance % PEERS_AT_ONCE == 0)
             pc_add_wait(schedule);
@@ -114,6 +119,15 @@ static void add_hops(struct pc_schedule *schedule, const struct pc_blocks *send,
                     pc_block(&moving, distance));
 }
 
+/* Unless some rank would be the agent for so many hosts that logarithmic rounds are better. */
+static bool goes_in_levels(const struct pc_schedule *schedule, int64_t block_bytes)
+{
+    const struct pc_hosts *hosts = schedule->call.hosts;
+    return pc_has_levels(schedule) && !pc_comm_is_inter(schedule->call.comm) &&
+           hosts->count / hosts->fewest <= MOST_RANKS_FOR_DIRECT &&
+           !pc_choose_long(block_bytes >= LONG_BLOCK);
+}
+
 int pc_alltoall(const struct pc_data *send, const struct pc_data *receive, struct pc_comm *comm,
                 struct pc_form form)
 {
@@ -123,8 +137,10 @@ int pc_alltoall(const struct pc_data *send, const struct pc_data *receive, struc
         return error;
     struct pc_schedule *schedule = pc_schedule_new(&call, NULL);
     struct pc_blocks from = pc_blocks_like(send ? send : receive), to = pc_blocks_like(receive);
-    if (pc_comm_is_inter(comm) || pc_choose_long(schedule->size <= MOST_RANKS_FOR_DIRECT ||
-                                                 pc_data_size(receive) >= LONG_BLOCK))
+    if (goes_in_levels(schedule, pc_data_size(receive)))
+        pc_add_alltoall_in_levels(schedule, &from, &to);
+    else if (pc_comm_is_inter(comm) || pc_choose_long(schedule->size <= MOST_RANKS_FOR_DIRECT ||
+                                                      pc_data_size(receive) >= LONG_BLOCK))
         add_direct(schedule, send ? &from : NULL, &to);
     else
         add_hops(schedule, &from, &to);

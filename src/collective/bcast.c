@@ -5,8 +5,12 @@
 enum { MOST_RANKS_FOR_TREE = 4, LONG_BCAST = 128 << 10 };
 
 /* After each round, a rank has heard, at first or second hand, from twice as many others. */
-static void add_barrier(struct pc_schedule *schedule)
+void pc_add_barrier(struct pc_schedule *schedule)
 {
+    if (pc_has_levels(schedule)) {
+        pc_add_barrier_in_levels(schedule);
+        return;
+    }
     int rank = schedule->rank, size = schedule->size;
     for (int distance = 1; distance < size; distance *= 2) {
         pc_add_send(schedule, (rank + distance) % size, pc_nothing());
@@ -21,7 +25,7 @@ static int barrier(enum pc_call_kind kind, struct pc_comm *comm, struct pc_form 
     if (call.board)
         return pc_board_barrier(&call);
     struct pc_schedule *schedule = pc_schedule_new(&call, NULL);
-    add_barrier(schedule);
+    pc_add_barrier(schedule);
     if (pc_comm_is_inter(comm)) {
         pc_add_leaders_swap(schedule, pc_nothing(), pc_nothing());
         pc_add_bcast(schedule, pc_nothing(), 0);
@@ -69,6 +73,10 @@ static void add_scattered_bcast(struct pc_schedule *schedule, const struct pc_pl
 
 void pc_add_bcast(struct pc_schedule *schedule, struct pc_data data, int root)
 {
+    if (pc_has_levels(schedule)) {
+        pc_add_bcast_in_levels(schedule, data, root);
+        return;
+    }
     struct pc_place place;
     pc_tree_place(schedule->size, schedule->rank, root, &place);
     if (pc_choose_long(schedule->size > MOST_RANKS_FOR_TREE && pc_data_size(&data) >= LONG_BCAST))

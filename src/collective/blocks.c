@@ -16,6 +16,9 @@ static int64_t displacement_of(const struct pc_blocks *blocks, int index)
 
 struct pc_data pc_block(const struct pc_blocks *blocks, int index)
 {
+    if (pc_unlikely(blocks->bundles))
+        return pc_block_range(blocks, index, index + 1);
+    index += blocks->skipped;
     struct pc_data block = {blocks->base, count_of(blocks, index),
                             blocks->types ? blocks->types[index] : blocks->type};
     /* The displacement of an empty block may be anything. */
@@ -28,6 +31,8 @@ struct pc_data pc_block(const struct pc_blocks *blocks, int index)
 
 struct pc_data pc_block_range(const struct pc_blocks *blocks, int first, int end)
 {
+    first = blocks->bundles ? blocks->bundles[first] : first + blocks->skipped;
+    end = blocks->bundles ? blocks->bundles[end] : end + blocks->skipped;
     struct pc_data all = {blocks->base, 0, blocks->type};
     int64_t start = displacement_of(blocks, first);
     int64_t stop = displacement_of(blocks, end - 1) + count_of(blocks, end - 1);

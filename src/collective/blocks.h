@@ -16,6 +16,11 @@ struct pc_blocks {
      * follow each other, unless one block is `repeated` for all. */
     int64_t count, longer;
     bool repeated;
+
+    /* A view of the blocks above: without the first `skipped`, or with each run of them as one
+     * block, from bundles[i] to bundles[i + 1] - 1. */
+    int skipped;
+    const int *bundles;
 };
 
 /* Blocks that follow each other, like the first. */
@@ -49,3 +54,10 @@ struct pc_data pc_block(const struct pc_blocks *blocks, int index);
 
 /* Blocks first to end - 1, at least one, which must follow each other. */
 struct pc_data pc_block_range(const struct pc_blocks *blocks, int first, int end);
+
+/* Of the first `count`, which must follow each other. */
+static inline int64_t pc_mean_block_bytes(const struct pc_blocks *blocks, int count)
+{
+    struct pc_data all = pc_block_range(blocks, 0, count);
+    return pc_data_size(&all) / count;
+}

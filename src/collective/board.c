@@ -5,7 +5,6 @@
 #include "base/prefetch.h"
 #include "collective/collective.h"
 #include "job/job.h"
-#include "job/spread.h"
 #include "message/progress.h"
 #include "profile/profile.h"
 
@@ -39,11 +38,9 @@ static bool can_have_board(const struct pc_comm *comm)
     const struct pc_group *group = comm->local;
     if (pc_comm_is_inter(comm) || group->size == 1 || group->size > PC_BOARD_MOST_RANKS)
         return false;
-    for (int rank = 0; rank < group->size; rank++) {
-        int process = pc_group_process(group, rank);
-        if (pc_process_job(process) != pc_self.job || pc_process_is_remote(process))
+    for (int rank = 0; rank < group->size; rank++)
+        if (pc_process_job(pc_group_process(group, rank)) != pc_self.job)
             return false;
-    }
     return true;
 }
 

@@ -41,7 +41,8 @@ struct pc_board {
     struct pc_bell *bells[];
 };
 
-/* Collective. Returns NULL on all ranks if any cannot have it now. */
+/* Collective, among ranks that need no network. Returns NULL on all ranks if any cannot have it
+ * now. */
 struct pc_board *pc_board_open(struct pc_comm *comm);
 
 /* Local. The last rank to close it gives the memory back. */

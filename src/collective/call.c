@@ -20,6 +20,7 @@ struct series {
     uint32_t next_number[PC_TAG_PERSISTENT + 1]; /* for each form */
     struct pc_comm *comm;
     bool has_failed; /* the user has been told of a disagreement */
+    struct pc_hosts *hosts;
     struct pc_board *board;
     uint64_t calls_without_board, next_board_try;
 };
@@ -31,6 +32,7 @@ static void destroy_series(struct pc_attachment *attachment)
         pc_report("a communicator is freed after a mistake: %s", pc_failure());
     if (series->board)
         pc_board_close(series->board);
+    free(series->hosts);
     free(series);
 }
 
@@ -41,6 +43,7 @@ static struct series *series_of(struct pc_comm *comm)
         struct series *series = pc_alloc(sizeof *series);
         series->attachment.destroy = destroy_series;
         series->comm = comm;
+        series->hosts = pc_hosts_new(comm->local);
         series->next_board_try = CALLS_BEFORE_BOARD;
         *slot = &series->attachment;
     }
@@ -61,7 +64,8 @@ static struct pc_board *board_of(struct series *series, struct pc_comm *comm)
 PC_INLINE struct pc_call next_call(struct series *series, enum pc_call_kind kind, int root,
                                    struct pc_form form)
 {
-    struct pc_call call = {.comm = series->comm, .form = form, .root = root};
+    struct pc_call call = {
+        .comm = series->comm, .form = form, .hosts = series->hosts, .root = root};
     uint32_t low = form.persistent ? PC_TAG_PERSISTENT
                    : form.request  ? PC_TAG_NONBLOCKING
                                    : PC_TAG_BLOCKING;
@@ -76,7 +80,7 @@ struct pc_call pc_call_begin(enum pc_call_kind kind, int root, struct pc_comm *c
 {
     struct series *series = series_of(comm);
     struct pc_board *board = NULL;
-    if (!form.request && kind < PC_CALL_NEIGHBOR_ALLGATHER &&
+    if (!form.request && !series->hosts && kind < PC_CALL_NEIGHBOR_ALLGATHER &&
         pc_setting(PC_SETTING_COLLECTIVE_ALGORITHM) == PC_ALGORITHM_AUTO)
         board = board_of(series, comm);
     struct pc_call call = next_call(series, kind, root, form);
@@ -92,6 +96,12 @@ struct pc_call pc_call_prelude(enum pc_call_kind kind, struct pc_comm *comm, str
     struct pc_call call = next_call(series_of(comm), kind, PC_NO_ROOT, form);
     call.form = (struct pc_form){request, false};
     return call;
+}
+
+bool pc_comm_spans_hosts(struct pc_comm *comm)
+{
+    const struct pc_hosts *hosts = series_of(comm->whole ? comm->whole : comm)->hosts;
+    return hosts && hosts->count > 1;
 }
 
 struct call_name {

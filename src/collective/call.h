@@ -10,6 +10,7 @@
 #pragma once
 
 #include "collective/form.h"
+#include "collective/hosts.h"
 #include "context/comm.h"
 
 enum pc_call_kind {
@@ -60,8 +61,9 @@ enum {
 struct pc_call {
     struct pc_comm *comm;
     struct pc_form form;
-    struct pc_board *board; /* NULL unless the call is to take a round there */
-    int root;               /* as passed, or PC_NO_ROOT */
+    struct pc_board *board;       /* NULL unless the call is to take a round there */
+    const struct pc_hosts *hosts; /* of the local group; NULL unless that uses the network */
+    int root;                     /* as passed, or PC_NO_ROOT */
     int tag;
     uint32_t stamp;
 };
@@ -74,6 +76,9 @@ struct pc_call pc_call_begin(enum pc_call_kind kind, int root, struct pc_comm *c
  */
 struct pc_call pc_call_prelude(enum pc_call_kind kind, struct pc_comm *comm, struct pc_form form,
                                struct pc_request **request);
+
+/* Whether its members, in both groups, are known to be on several hosts. */
+bool pc_comm_spans_hosts(struct pc_comm *comm);
 
 /* What a rank heard from another, beside what it expected. */
 struct pc_arrival {

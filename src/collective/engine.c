@@ -8,10 +8,13 @@
  * list, and so away from other threads, while a user's operation runs unlocked.
  */
 #include "base/error.h"
+#include "base/lane.h"
 #include "collective/schedule.h"
 #include "collective/tree.h"
+#include "job/spread.h"
 #include "message/progress.h"
 #include "message/route.h"
+#include "object/errhandler.h"
 
 static bool run_ready(void);
 
@@ -32,6 +35,18 @@ static void check(struct pc_schedule *schedule, const struct pc_arrival *arrival
     pc_request_fail(&schedule->request, pc_disagreement(&schedule->call, arrival));
 }
 
+/* Ranks that disagree may go on to wait for each other, and across hosts nobody would report that.
+ * So there, an error that is going to end the job does not wait for the end of the call. */
+static bool is_doomed(const struct pc_schedule *schedule)
+{
+    if (pc_likely(!schedule->request.status.error) || !pc_spread.networked)
+        return false;
+    const struct pc_entity *comm = &schedule->call.comm->entity;
+    const struct pc_errhandler *handler = comm->errhandler;
+    return comm->object.handle && !schedule->error_is_hearsay &&
+           (!handler || handler == &pc_errors_are_fatal || handler == &pc_errors_abort);
+}
+
 static void transfer_ended(struct pc_request *transfer)
 {
     const struct pc_step *step = transfer->owner;
@@ -44,7 +59,8 @@ static void transfer_ended(struct pc_request *transfer)
               &(struct pc_arrival){step->peer, status->stamp, status->error ? -1 : status->bytes,
                                    pc_data_size(&step->data)});
     pc_release(transfer);
-    if (--schedule->in_flight == 0 && schedule->call.form.request) {
+    bool goes_on = --schedule->in_flight == 0 || is_doomed(schedule);
+    if (goes_on && schedule->call.form.request && pc_list_is_empty(&schedule->ready)) {
         pc_list_append(&ready, &schedule->ready);
         pc_hook_enable(&hook);
     }
@@ -72,7 +88,8 @@ static void start_transfer(struct pc_schedule *schedule, struct pc_step *step)
 static void copy(struct pc_schedule *schedule, const struct pc_step *step)
 {
     int64_t bytes = pc_data_size(&step->source), room = pc_data_size(&step->data);
-    check(schedule, &(struct pc_arrival){schedule->rank, schedule->call.stamp, bytes, room});
+    const struct pc_call *call = &schedule->call;
+    check(schedule, &(struct pc_arrival){call->comm->rank, call->stamp, bytes, room});
     if (bytes && room)
         pc_data_copy(&step->data, &step->source, pc_min(bytes, room));
 }
@@ -80,8 +97,8 @@ static void copy(struct pc_schedule *schedule, const struct pc_step *step)
 /* Runs steps until one must wait. Returns true at the end. */
 static bool run(struct pc_schedule *schedule)
 {
-    schedule->in_flight = 1;
-    while (schedule->next < schedule->step_count) {
+    schedule->in_flight++;
+    while (schedule->next < schedule->step_count && !is_doomed(schedule)) {
         struct pc_step *step = &schedule->steps[schedule->next++];
         if (step->kind == PC_STEP_SEND || step->kind == PC_STEP_RECEIVE)
             start_transfer(schedule, step);
@@ -92,6 +109,9 @@ static bool run(struct pc_schedule *schedule)
         else if (step->kind == PC_STEP_WAIT && schedule->in_flight > 1)
             break;
     }
+    if (is_doomed(schedule))
+        pc_raise(&schedule->call.comm->entity, pc_request_error(&schedule->request),
+                 pc_lane.call.name);
     return --schedule->in_flight == 0;
 }
 
@@ -119,7 +139,7 @@ int pc_schedule_start(struct pc_request *request)
 
 static bool has_landed(void *schedule)
 {
-    return !((struct pc_schedule *)schedule)->in_flight;
+    return !((struct pc_schedule *)schedule)->in_flight || is_doomed(schedule);
 }
 
 static int run_to_end(struct pc_schedule *schedule)

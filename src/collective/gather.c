@@ -5,9 +5,16 @@
 
 enum { MOST_RANKS_FOR_DIRECT = 8, LONG_BLOCK = 2048 };
 
-static bool goes_directly(int ranks, const struct pc_data *block)
+static bool goes_directly(int ranks, int64_t block_bytes)
 {
-    return pc_choose_long(ranks <= MOST_RANKS_FOR_DIRECT || pc_data_size(block) >= LONG_BLOCK);
+    return pc_choose_long(ranks <= MOST_RANKS_FOR_DIRECT || block_bytes >= LONG_BLOCK);
+}
+
+/* A long block crosses the network once anyway, and gains nothing by company. */
+static bool goes_in_levels(const struct pc_schedule *schedule, const struct pc_data *block)
+{
+    return pc_has_levels(schedule) && !pc_comm_is_inter(schedule->call.comm) &&
+           !pc_choose_long(pc_data_size(block) >= LONG_BLOCK);
 }
 
 static bool is_root(const struct pc_schedule *schedule)
@@ -43,6 +50,40 @@ void pc_add_tree_scatter(struct pc_schedule *schedule, const struct pc_place *pl
     pc_add_wait(schedule);
 }
 
+/* As if the root were every rank's parent. */
+static void add_star(struct pc_schedule *schedule, const struct pc_blocks *blocks, int root,
+                     bool gathers)
+{
+    if (schedule->rank != root)
+        (gathers ? pc_add_send : pc_add_receive)(schedule, root, pc_block(blocks, schedule->rank));
+    for (int rank = 0; schedule->rank == root && rank < schedule->size; rank++)
+        if (rank != root)
+            (gathers ? pc_add_receive : pc_add_send)(schedule, rank, pc_block(blocks, rank));
+    pc_add_wait(schedule);
+}
+
+static void add_rooted_move(struct pc_schedule *schedule, const struct pc_blocks *blocks, int root,
+                            bool gathers)
+{
+    if (goes_directly(schedule->size, pc_mean_block_bytes(blocks, schedule->size))) {
+        add_star(schedule, blocks, root, gathers);
+        return;
+    }
+    struct pc_place place;
+    pc_tree_place(schedule->size, schedule->rank, root, &place);
+    (gathers ? pc_add_tree_gather : pc_add_tree_scatter)(schedule, &place, blocks);
+}
+
+void pc_add_gather(struct pc_schedule *schedule, const struct pc_blocks *blocks, int root)
+{
+    add_rooted_move(schedule, blocks, root, true);
+}
+
+void pc_add_scatter(struct pc_schedule *schedule, const struct pc_blocks *blocks, int root)
+{
+    add_rooted_move(schedule, blocks, root, false);
+}
+
 /* Packed space for the blocks that pass through a rank. */
 static struct pc_blocks add_relay(struct pc_schedule *schedule, const struct pc_place *place,
                                   const struct pc_data *block)
@@ -67,7 +108,14 @@ static struct pc_data add_short_gather(struct pc_schedule *schedule, const struc
 
 struct pc_data pc_add_gather_to_leader(struct pc_schedule *schedule, struct pc_data send)
 {
-    return add_short_gather(schedule, &send, NULL, 0);
+    if (!pc_has_levels(schedule))
+        return add_short_gather(schedule, &send, NULL, 0);
+    bool leads = schedule->rank == 0;
+    struct pc_data all =
+        pc_add_scratch_bytes(schedule, leads ? pc_data_size(&send) * schedule->size : 0);
+    struct pc_data first = pc_items(&all, 0, pc_data_size(&send));
+    pc_add_gather_in_levels(schedule, &send, leads ? &first : NULL, 0);
+    return all;
 }
 
 static void add_short_gather_across(struct pc_schedule *schedule, const struct pc_data *send,
@@ -115,7 +163,9 @@ int pc_gather(const struct pc_data *send, const struct pc_data *receive, int roo
         return pc_schedule_submit(schedule);
     const struct pc_data *block = is_root(schedule) ? receive : send;
     struct pc_blocks blocks = pc_blocks_like(block);
-    if (goes_directly(block_count(comm, root), block))
+    if (goes_in_levels(schedule, block))
+        pc_add_gather_in_levels(schedule, send, is_root(schedule) ? receive : NULL, root);
+    else if (goes_directly(block_count(comm, root), pc_data_size(block)))
         add_direct_gather(schedule, send, &blocks, root);
     else if (pc_comm_is_inter(comm))
         add_short_gather_across(schedule, send, receive, root);
@@ -180,7 +230,9 @@ int pc_scatter(const struct pc_data *send, const struct pc_data *receive, int ro
         return pc_schedule_submit(schedule);
     const struct pc_data *block = is_root(schedule) ? send : receive;
     struct pc_blocks blocks = pc_blocks_like(block);
-    if (goes_directly(block_count(comm, root), block))
+    if (goes_in_levels(schedule, block))
+        pc_add_scatter_in_levels(schedule, is_root(schedule) ? send : NULL, receive, root);
+    else if (goes_directly(block_count(comm, root), pc_data_size(block)))
         add_direct_scatter(schedule, &blocks, receive, root);
     else
         add_short_scatter(schedule, send, receive, root);

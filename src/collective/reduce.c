@@ -33,9 +33,13 @@ static void add_tree_reduce(struct pc_schedule *schedule, const struct pc_place 
     pc_add_wait(schedule);
 }
 
-static void add_reduce(struct pc_schedule *schedule, struct pc_data input,
-                       const struct pc_data *result, int root)
+void pc_add_reduction(struct pc_schedule *schedule, struct pc_data input,
+                      const struct pc_data *result, int root)
 {
+    if (pc_sums_in_levels(schedule)) {
+        pc_add_reduction_in_levels(schedule, input, result, root);
+        return;
+    }
     struct pc_place place;
     pc_tree_place(schedule->size, schedule->rank, root, &place);
     if (!is_divided(schedule, &input)) {
@@ -54,7 +58,7 @@ struct pc_data pc_add_reduce_to_leader(struct pc_schedule *schedule, struct pc_d
 {
     bool leads = schedule->rank == 0;
     struct pc_data sum = leads ? pc_add_scratch_like(schedule, send) : pc_nothing();
-    add_reduce(schedule, send, leads ? &sum : NULL, 0);
+    pc_add_reduction(schedule, send, leads ? &sum : NULL, 0);
     return sum;
 }
 
@@ -82,7 +86,7 @@ int pc_reduce(const struct pc_data *send, const struct pc_data *receive, struct 
     if (pc_comm_is_inter(comm))
         add_reduce_across(schedule, input, root);
     else
-        add_reduce(schedule, *input, comm->rank == root ? receive : NULL, root);
+        pc_add_reduction(schedule, *input, comm->rank == root ? receive : NULL, root);
     return pc_schedule_submit(schedule);
 }
 
@@ -117,6 +121,21 @@ static void add_doubling(struct pc_schedule *schedule, struct pc_data sum, struc
         pc_add_send(schedule, rank - 1, result);
 }
 
+void pc_add_allreduce(struct pc_schedule *schedule, struct pc_data input, struct pc_data result)
+{
+    if (pc_sums_in_levels(schedule)) {
+        pc_add_allreduce_in_levels(schedule, input, result);
+    } else if (is_divided(schedule, &result)) {
+        struct pc_blocks inputs = pc_blocks_dividing(&input, schedule->size);
+        struct pc_blocks sums = pc_blocks_dividing(&result, schedule->size);
+        pc_add_reduce_scatter(schedule, &inputs, pc_block(&sums, schedule->rank));
+        pc_add_allgather(schedule, &sums);
+    } else {
+        add_doubling(schedule, input, result);
+        pc_add_wait(schedule);
+    }
+}
+
 int pc_allreduce(const struct pc_data *send, const struct pc_data *receive, struct pc_op *op,
                  struct pc_comm *comm, struct pc_form form)
 {
@@ -129,13 +148,8 @@ int pc_allreduce(const struct pc_data *send, const struct pc_data *receive, stru
     if (pc_comm_is_inter(comm)) {
         pc_add_leaders_swap(schedule, pc_add_reduce_to_leader(schedule, *input), *receive);
         pc_add_bcast(schedule, *receive, 0);
-    } else if (is_divided(schedule, receive)) {
-        struct pc_blocks inputs = pc_blocks_dividing(input, schedule->size);
-        struct pc_blocks sums = pc_blocks_dividing(receive, schedule->size);
-        pc_add_reduce_scatter(schedule, &inputs, pc_block(&sums, schedule->rank));
-        pc_add_allgather(schedule, &sums);
     } else {
-        add_doubling(schedule, *input, *receive);
+        pc_add_allreduce(schedule, *input, *receive);
     }
     return pc_schedule_submit(schedule);
 }

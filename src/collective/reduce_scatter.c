@@ -25,7 +25,8 @@ static int64_t *add_mirroring(struct pc_schedule *schedule, const struct pc_bloc
                               struct pc_data work)
 {
     struct pc_tree tree = pc_tree_over(schedule->size);
-    int64_t *starts = pc_alloc_array((size_t)tree.leaves + 1, sizeof *starts);
+    int64_t *starts = pc_add_numbers(schedule, tree.leaves + 1);
+    starts[0] = 0;
     for (int place = 0; place < tree.leaves; place++) {
         int leaf = mirrored(tree, place);
         struct pc_data run = pc_block_range(blocks, pc_tree_first_rank(tree, leaf),
@@ -86,7 +87,6 @@ static void add_short(struct pc_schedule *schedule, const struct pc_blocks *bloc
         pc_add_copy(schedule, result, pc_items(&sums, partners, result.count));
     }
     pc_add_wait(schedule);
-    free(starts);
 }
 
 /* One segment of this rank's block, from every rank. */
@@ -177,19 +177,20 @@ static void add_across(struct pc_schedule *schedule, const struct pc_blocks *blo
     pc_add_copy(schedule, result, pc_block(&theirs, schedule->rank));
 }
 
-static int reduce_scatter(const struct pc_call *call, const struct pc_blocks *blocks,
-                          struct pc_data result, bool in_place, struct pc_op *op)
+static int reduce_scatter(struct pc_schedule *schedule, const struct pc_blocks *blocks,
+                          struct pc_data result, bool in_place)
 {
-    struct pc_schedule *schedule = pc_schedule_new(call, op);
-    if (pc_comm_is_inter(call->comm)) {
+    if (pc_comm_is_inter(schedule->call.comm)) {
         add_across(schedule, blocks, result);
-        return pc_schedule_submit(schedule);
+    } else if (pc_sums_in_levels(schedule)) {
+        pc_add_reduce_scatter_in_levels(schedule, blocks, result);
+    } else {
+        /* In place, the result goes where other ranks' blocks are. */
+        struct pc_data sum =
+            in_place && schedule->rank ? pc_add_scratch_like(schedule, result) : result;
+        pc_add_reduce_scatter(schedule, blocks, sum);
+        pc_add_copy(schedule, result, sum);
     }
-    /* In place, the result goes where other ranks' blocks are. */
-    struct pc_data sum =
-        in_place && schedule->rank ? pc_add_scratch_like(schedule, result) : result;
-    pc_add_reduce_scatter(schedule, blocks, sum);
-    pc_add_copy(schedule, result, sum);
     return pc_schedule_submit(schedule);
 }
 
@@ -198,20 +199,16 @@ int pc_reduce_scatter_block(const struct pc_data *send, const struct pc_data *re
 {
     struct pc_call call = pc_call_begin(PC_CALL_REDUCE_SCATTER_BLOCK, PC_NO_ROOT, comm, form);
     struct pc_blocks blocks = pc_blocks_like(send ? send : receive);
-    return reduce_scatter(&call, &blocks, *receive, !send, op);
+    return reduce_scatter(pc_schedule_new(&call, op), &blocks, *receive, !send);
 }
 
 int pc_reduce_scatter(const struct pc_blocks *send, const struct pc_blocks *receive,
                       struct pc_op *op, struct pc_comm *comm, struct pc_form form)
 {
     struct pc_call call = pc_call_begin(PC_CALL_REDUCE_SCATTER, PC_NO_ROOT, comm, form);
+    struct pc_schedule *schedule = pc_schedule_new(&call, op);
     struct pc_blocks blocks = send ? *send : *receive;
-    int64_t *starts = pc_alloc_array((size_t)comm->local->size, sizeof *starts);
-    for (int i = 1; i < comm->local->size; i++)
-        starts[i] = starts[i - 1] + pc_number(blocks.counts, i - 1);
-    blocks.displacements = PC_NUMBERS(starts);
+    pc_add_displacements(schedule, &blocks, blocks.counts);
     struct pc_data result = {receive->base, pc_number(blocks.counts, comm->rank), receive->type};
-    int error = reduce_scatter(&call, &blocks, result, !send, op);
-    free(starts);
-    return error;
+    return reduce_scatter(schedule, &blocks, result, !send);
 }

@@ -1,5 +1,6 @@
 #include "collective/schedule.h"
 
+#include "base/error.h"
 #include "base/memory.h"
 #include "collective/scratch.h"
 
@@ -19,10 +20,9 @@ struct pc_schedule *pc_schedule_new(const struct pc_call *call, struct pc_op *op
     pc_request_init(&schedule->request, call->form.persistent ? &persistent : &one_time,
                     &call->comm->entity);
     schedule->call = *call;
-    schedule->rank = call->comm->rank;
-    schedule->size = call->comm->local->size;
+    pc_among_all(schedule);
     schedule->op = pc_hold(op);
-    schedule->step_count = 0;
+    schedule->step_count = schedule->in_flight = 0;
     schedule->scratch = NULL;
     schedule->out_of_memory = schedule->error_is_hearsay = false;
     pc_list_init(&schedule->ready);
@@ -47,6 +47,49 @@ void pc_schedule_destroy(struct pc_request *request)
     free(schedule);
 }
 
+void pc_among_all(struct pc_schedule *schedule)
+{
+    schedule->team.level = PC_AMONG_ALL;
+    schedule->rank = schedule->call.comm->rank;
+    schedule->size = schedule->call.comm->local->size;
+}
+
+int pc_among_host(struct pc_schedule *schedule, int root)
+{
+    const struct pc_hosts *hosts = schedule->call.hosts;
+    schedule->team.level = PC_AMONG_HOST;
+    schedule->rank = hosts->own_lane;
+    schedule->size = pc_host_size(hosts, hosts->own);
+    return pc_leading_lane(hosts, hosts->own, root);
+}
+
+void pc_among_lane(struct pc_schedule *schedule)
+{
+    schedule->team.level = PC_AMONG_LANE;
+    schedule->rank = schedule->call.hosts->own;
+    schedule->size = schedule->call.hosts->count;
+}
+
+bool pc_among_leaders(struct pc_schedule *schedule, int root)
+{
+    const struct pc_hosts *hosts = schedule->call.hosts;
+    pc_among_lane(schedule);
+    schedule->team = (struct pc_team){PC_AMONG_LEADERS, root};
+    return hosts->own_lane == pc_leading_lane(hosts, hosts->own, root);
+}
+
+static int rank_in_group(const struct pc_schedule *schedule, int member)
+{
+    const struct pc_hosts *hosts = schedule->call.hosts;
+    if (pc_likely(schedule->team.level == PC_AMONG_ALL))
+        return member;
+    if (schedule->team.level == PC_AMONG_HOST)
+        return pc_rank_at(hosts, hosts->own, member);
+    if (schedule->team.level == PC_AMONG_LANE)
+        return pc_rank_at(hosts, member, hosts->own_lane);
+    return pc_rank_at(hosts, member, pc_leading_lane(hosts, member, schedule->team.root));
+}
+
 static struct pc_step *add_step(struct pc_schedule *schedule, enum pc_step_kind kind,
                                 struct pc_data data)
 {
@@ -66,7 +109,7 @@ static void add_transfer(struct pc_schedule *schedule, enum pc_step_kind kind, i
 {
     struct pc_step *step = add_step(schedule, kind, data);
     step->schedule = schedule;
-    step->peer = rank;
+    step->peer = rank_in_group(schedule, rank);
     step->inner = !across && pc_comm_is_inter(schedule->call.comm);
 }
 
@@ -129,4 +172,22 @@ struct pc_blocks pc_add_scratch_blocks(struct pc_schedule *schedule, struct pc_b
     struct pc_data range = pc_block_range(&shape, first, end);
     shape.base = pc_offset(pc_add_scratch_like(schedule, range).base, -(intptr_t)range.base);
     return shape;
+}
+
+int64_t *pc_add_numbers(struct pc_schedule *schedule, int count)
+{
+    struct pc_data numbers = {NULL, count, pc_builtin_type(PC_INT64_T)};
+    if (!pc_scratch_take(&schedule->scratch, &numbers))
+        pc_die("there is no memory for a list of %d numbers.", count);
+    return numbers.base;
+}
+
+void pc_add_displacements(struct pc_schedule *schedule, struct pc_blocks *blocks,
+                          struct pc_numbers counts)
+{
+    int64_t *starts = pc_add_numbers(schedule, schedule->size);
+    for (int i = 0; i < schedule->size; i++)
+        starts[i] = i ? starts[i - 1] + pc_number(counts, i - 1) : 0;
+    blocks->counts = counts;
+    blocks->displacements = PC_NUMBERS(starts);
 }

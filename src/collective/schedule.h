@@ -29,10 +29,22 @@ struct pc_step {
     };
 };
 
+/* The ranks that the next steps are among, numbered from 0. */
+struct pc_team {
+    enum {
+        PC_AMONG_ALL,     /* the local group */
+        PC_AMONG_HOST,    /* its ranks on this host, by lane */
+        PC_AMONG_LEADERS, /* one of each host, given `root` */
+        PC_AMONG_LANE,    /* those in this rank's lane */
+    } level;
+    int root;
+};
+
 struct pc_schedule {
     struct pc_request request;
     struct pc_call call;
-    int rank, size; /* in the local group */
+    struct pc_team team;
+    int rank, size; /* in the team */
     struct pc_op *op;
     struct pc_step *steps;
     size_t step_count, step_room;
@@ -51,11 +63,22 @@ struct pc_schedule *pc_schedule_new(const struct pc_call *call, struct pc_op *op
 /* Runs it, starts it or leaves it for MPI_Start, as the call's form says. Takes it over. */
 int pc_schedule_submit(struct pc_schedule *schedule);
 
-/* These two name a rank of the local group. */
+/* A new schedule is among all. The other teams need call.hosts, and `root` may be PC_NO_ROOT. */
+void pc_among_all(struct pc_schedule *schedule);
+int pc_among_host(struct pc_schedule *schedule, int root);     /* returns the leader's lane */
+bool pc_among_leaders(struct pc_schedule *schedule, int root); /* false if this rank is none */
+void pc_among_lane(struct pc_schedule *schedule);              /* every host must have the lane */
+
+static inline bool pc_team_is_networked(const struct pc_schedule *schedule)
+{
+    return schedule->call.hosts && schedule->team.level != PC_AMONG_HOST;
+}
+
+/* These two name a rank of the team. */
 void pc_add_send(struct pc_schedule *schedule, int rank, struct pc_data data);
 void pc_add_receive(struct pc_schedule *schedule, int rank, struct pc_data data);
 
-/* These name a rank of the target group, which differs only on an intercommunicator. */
+/* On an intercommunicator these name a rank of the other group, and else are the same. */
 void pc_add_send_across(struct pc_schedule *schedule, int rank, struct pc_data data);
 void pc_add_receive_across(struct pc_schedule *schedule, int rank, struct pc_data data);
 
@@ -86,6 +109,13 @@ static inline struct pc_data pc_add_scratch_bytes(struct pc_schedule *schedule, 
  * must be that of a user's buffer: beyond that, its items may overlap. */
 struct pc_blocks pc_add_scratch_blocks(struct pc_schedule *schedule, struct pc_blocks shape,
                                        int first, int end);
+
+/* Space for use while the schedule is made. */
+int64_t *pc_add_numbers(struct pc_schedule *schedule, int count);
+
+/* Lists a block for each rank of the team, with these counts, so that they follow each other. */
+void pc_add_displacements(struct pc_schedule *schedule, struct pc_blocks *blocks,
+                          struct pc_numbers counts);
 
 /* For engine.c. */
 void pc_schedule_destroy(struct pc_request *request);

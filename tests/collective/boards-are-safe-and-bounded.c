@@ -1,6 +1,7 @@
 // ranks: 2 5
 // env: PARCELL_SPIN_MICROSECONDS=0
-#include "check.h"
+// env: PARCELL_PRETEND_HOSTS=2
+#include "placement.h"
 
 enum { COMMS = 80, BUSY = 40, PAST_A_MARKS_RANGE = 70000, TRAY_WORDS = 1000 };
 
@@ -96,8 +97,10 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     rank = world_rank();
     size = world_size();
-    the_pool_is_capped_and_refills();
-    a_root_may_run_ahead(PAST_A_MARKS_RANGE, 2);
+    if (!world_is_networked()) {
+        the_pool_is_capped_and_refills();
+        a_root_may_run_ahead(PAST_A_MARKS_RANGE, 2);
+    }
     a_root_may_run_ahead(200, TRAY_WORDS);
     nobody_leaves_a_barrier_early();
     return MPI_Finalize();

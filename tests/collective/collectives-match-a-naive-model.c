@@ -1,6 +1,9 @@
 // ranks: 2 9
 // env: PARCELL_COLLECTIVE_ALGORITHM=short
 // env: PARCELL_COLLECTIVE_ALGORITHM=long
+// env: PARCELL_PRETEND_HOSTS=4
+// env: PARCELL_PRETEND_HOSTS=3 PARCELL_COLLECTIVE_ALGORITHM=short
+// env: PARCELL_PRETEND_HOSTS=2 PARCELL_COLLECTIVE_ALGORITHM=long
 /* The ranks split in every way into two groups, which run random collectives within themselves,
  * with each other and on random topologies. Every word of both buffers is checked, gaps included.
  */
@@ -69,7 +72,7 @@ static struct trial {
     struct call call;
     const struct team *team;
     int name, root_name, units, op;
-    bool in_place, sends, receives;
+    bool in_place, sends, receives, by_function;
     uint64_t seed, run;
     const struct layout *layout; /* of a reduction */
     struct buffer send, receive;
@@ -298,8 +301,8 @@ static void plan_reduction(void)
             result_words(rank) / trial.layout->words;
     call->receive.count = call->receive.counts[0];
     call->op = trial.op ? MPI_MAX : MPI_SUM;
-    if (trial.op == 2)
-        MPI_Op_create(compose, false, &call->op);
+    if (trial.by_function)
+        MPI_Op_create(compose, trial.op < 2, &call->op);
 }
 
 static void fill_reduction(void)
@@ -385,7 +388,7 @@ static void run(void)
     CHECK_EQ(make_call(call), MPI_SUCCESS);
     drop_arguments(&trial.send);
     drop_arguments(&trial.receive);
-    if (trial.op == 2 && call->op != MPI_OP_NULL)
+    if (trial.by_function && call->op != MPI_OP_NULL)
         MPI_Op_free(&call->op);
     for (int start = 0; start < (call->form == PERSISTENT ? 2 : 1); start++) {
         if (call->form == PERSISTENT) {
@@ -415,6 +418,7 @@ static void try(const struct team *team, enum kind kind, enum form form, bool wi
     if (kind < REDUCE ? kind > BCAST : kind > EXSCAN)
         trial.units = (trial.units + 3) / 4;
     trial.op = random_between(&shared, 0, 2);
+    trial.by_function = trial.op == 2 || random_between(&shared, 0, 3) == 0;
     trial.layout = any_layout(&shared);
     choose_roles();
     if (is_reduction())
@@ -494,11 +498,20 @@ static struct team graph_over(MPI_Comm comm)
     return team;
 }
 
+/* A group starts with its highest rank. Its others descend, or are shuffled across the hosts. */
+static int key_in_group(int first_size, bool shuffled)
+{
+    int rank = world_rank();
+    bool leads = rank == first_size - 1 || rank == world_size() - 1;
+    return shuffled && !leads ? random_between(&own, 0, 1000) : -rank - 1;
+}
+
 static void try_split(int first_size, int repeat)
 {
     int group = world_rank() >= first_size;
     MPI_Comm local, inter;
-    MPI_Comm_split(MPI_COMM_WORLD, group, -world_rank(), &local);
+    MPI_Comm_split(MPI_COMM_WORLD, group, key_in_group(first_size, (first_size + repeat) % 2 == 0),
+                   &local);
     struct team team;
     shared = random_stream(16 * (uint64_t)repeat + (uint64_t)first_size);
     if (first_size) {

@@ -1,6 +1,7 @@
 // ranks: 3 5
 // env: PARCELL_COLLECTIVE_ALGORITHM=short
 // env: PARCELL_COLLECTIVE_ALGORITHM=long
+// env: PARCELL_PRETEND_HOSTS=2
 /* An item is a column of a matrix, so one more item than a buffer has would overlap the first. */
 #include "check.h"
 

@@ -1,15 +1,18 @@
 // ranks: 2 3 7
 // env: PARCELL_COLLECTIVE_ALGORITHM=short
 // env: PARCELL_COLLECTIVE_ALGORITHM=long
+// env: PARCELL_PRETEND_HOSTS=3
+// env: PARCELL_PRETEND_HOSTS=2 PARCELL_COLLECTIVE_ALGORITHM=long
 /* Sums whose rounding depends on the order equal those of the documented tree, whichever call,
  * root, length or algorithm makes them. */
-#include "check.h"
+#include "placement.h"
 #include "random.h"
 
 #include <math.h>
 
-enum { LONGEST = 70001, MOST_RANKS = 8 };
+enum { LONGEST = 70001 };
 
+static MPI_Comm comm;
 static double mine[LONGEST], got[LONGEST], wanted[LONGEST];
 
 static double addend(int rank, int index)
@@ -19,21 +22,34 @@ static double addend(int rank, int index)
     return ldexp(fraction, random_between(&random, -70, -60));
 }
 
-static double tree_sum(int size, int index)
+static double tree_sum(const double *addends, int size)
 {
     double sums[MOST_RANKS];
     int leaves = 1;
     while (2 * leaves <= size)
         leaves *= 2;
-    for (int leaf = 0, rank = 0; leaf < leaves; leaf++) {
-        sums[leaf] = addend(rank++, index);
+    for (int leaf = 0; leaf < leaves; leaf++) {
+        sums[leaf] = *addends++;
         if (leaf < size - leaves)
-            sums[leaf] += addend(rank++, index);
+            sums[leaf] += *addends++;
     }
     for (int width = 1; width < leaves; width *= 2)
         for (int leaf = 0; leaf < leaves; leaf += 2 * width)
             sums[leaf] += sums[leaf + width];
     return sums[0];
+}
+
+static double sum_by_host(const struct placement *placement, int index)
+{
+    double addends[MOST_RANKS], sums[MOST_RANKS];
+    for (int host = 0; host < placement->hosts; host++) {
+        int count = 0;
+        for (int rank = 0; rank < placement->size; rank++)
+            if (placement->host_of[rank] == host)
+                addends[count++] = addend(rank, index);
+        sums[host] = tree_sum(addends, count);
+    }
+    return tree_sum(sums, placement->hosts);
 }
 
 static void expect(int first, int count)
@@ -45,20 +61,20 @@ static void expect(int first, int count)
     }
 }
 
-static void sum_in_every_way(int count)
+static void sum_in_every_way(int count, int rank)
 {
-    int rank = world_rank(), size = world_size();
+    int size = world_size();
     MPI_Request request;
-    MPI_Allreduce(mine, got, count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    MPI_Allreduce(mine, got, count, MPI_DOUBLE, MPI_SUM, comm);
     expect(0, count);
-    MPI_Iallreduce(mine, got, count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD, &request);
+    MPI_Iallreduce(mine, got, count, MPI_DOUBLE, MPI_SUM, comm, &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     expect(0, count);
     for (int root = 0; root < size; root++) {
-        MPI_Reduce(mine, got, count, MPI_DOUBLE, MPI_SUM, root, MPI_COMM_WORLD);
+        MPI_Reduce(mine, got, count, MPI_DOUBLE, MPI_SUM, root, comm);
         expect(0, rank == root ? count : 0);
     }
-    MPI_Reduce_scatter_block(mine, got, count / size, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    MPI_Reduce_scatter_block(mine, got, count / size, MPI_DOUBLE, MPI_SUM, comm);
     expect(rank * (count / size), count / size);
 }
 
@@ -67,22 +83,33 @@ static void sum_as_one_huge_item(void)
     MPI_Datatype all;
     MPI_Type_contiguous(LONGEST, MPI_DOUBLE, &all);
     MPI_Type_commit(&all);
-    MPI_Allreduce(mine, got, 1, all, MPI_SUM, MPI_COMM_WORLD);
+    MPI_Allreduce(mine, got, 1, all, MPI_SUM, comm);
     expect(0, LONGEST);
     MPI_Type_free(&all);
+}
+
+static void sum_on(MPI_Comm placed)
+{
+    comm = placed;
+    struct placement placement = placement_of(comm);
+    for (int i = 0; i < LONGEST; i++) {
+        mine[i] = addend(placement.rank, i);
+        wanted[i] = sum_by_host(&placement, i);
+    }
+    /* The first lengths run before the communicator has a board, and again after. */
+    static const int counts[] = {LONGEST, 14, 3000, 1, 14, 15, 500, 3000, 8192, 8193, LONGEST, 14};
+    for (int i = 0; i < COUNT_OF(counts); i++)
+        sum_in_every_way(counts[i], placement.rank);
+    sum_as_one_huge_item();
 }
 
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
-    for (int i = 0; i < LONGEST; i++) {
-        mine[i] = addend(world_rank(), i);
-        wanted[i] = tree_sum(world_size(), i);
-    }
-    /* The first lengths run before the communicator has a board, and again after. */
-    static const int counts[] = {LONGEST, 14, 3000, 1, 14, 15, 500, 3000, 8192, 8193, LONGEST, 14};
-    for (int i = 0; i < COUNT_OF(counts); i++)
-        sum_in_every_way(counts[i]);
-    sum_as_one_huge_item();
+    MPI_Comm mixed = dealt_over_hosts();
+    sum_on(MPI_COMM_WORLD);
+    if (placement_of(mixed).hosts > 1)
+        sum_on(mixed);
+    MPI_Comm_free(&mixed);
     return MPI_Finalize();
 }
