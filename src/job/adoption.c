@@ -1,10 +1,8 @@
-/* A process that started alone has nobody to hand out its segment, or to spawn for it. When it
- * first needs that, it starts an mpiexec, which stays until it and its children have ended.
- */
-#include "job/job.h"
+#include "job/adoption.h"
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "job/job.h"
 #include "job/link.h"
 #include "job/words.h"
 #include "parcell/constants.h"
@@ -18,23 +16,34 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* Another MPI's mpiexec has no `parcell` beside it. */
+static char *mpiexec_in(const char *folder, int length, const char *below)
+{
+    char *tool = pc_format("%.*s%s/parcell", length, folder, below);
+    bool is_ours = *folder == '/' && access(tool, X_OK) == 0;
+    free(tool);
+    return is_ours ? pc_format("%.*s%s/mpiexec", length, folder, below) : NULL;
+}
+
 /* The one that came with this library; or, where that is linked into the program, PATH's. */
 static char *find_mpiexec(void)
 {
     Dl_info library;
     char *path = dladdr(&pc_self, &library) ? realpath(library.dli_fname, NULL) : NULL;
-    char *beside =
-        path ? pc_format("%.*s/../bin/mpiexec", (int)(strrchr(path, '/') - path), path) : NULL;
+    char *found = path ? mpiexec_in(path, (int)(strrchr(path, '/') - path), "/../bin") : NULL;
     free(path);
-    if (beside && access(beside, X_OK) == 0)
-        return beside;
-    free(beside);
-    return pc_clone_string("mpiexec");
+    for (const char *at = getenv("PATH"); !found && at && *at; at += strspn(at, ":")) {
+        found = mpiexec_in(at, (int)strcspn(at, ":"), "");
+        at += strcspn(at, ":");
+    }
+    return found || pc_manager ? found : pc_clone_string("mpiexec");
 }
 
 static bool start_mpiexec(int link)
 {
     char *arguments[] = {find_mpiexec(), PC_ADOPT_FLAG, NULL};
+    if (!arguments[0])
+        return pc_fail(false, "it is neither beside the library nor in PATH.");
     posix_spawn_file_actions_t actions;
     pid_t child;
     posix_spawn_file_actions_init(&actions);
@@ -61,10 +70,37 @@ static bool be_adopted(struct pc_note *note)
     return adopted;
 }
 
+static struct pc_note with_channel(struct pc_note note, const struct pc_manager_facts *facts)
+{
+    note.rank = facts->rank;
+    if (facts->channel >= 0)
+        note.files[note.file_count++] = facts->channel;
+    return note;
+}
+
+/* The lifeline in each answer stays open. */
+uint64_t pc_adopt_host(const struct pc_segment *segment, const struct pc_manager_facts *facts)
+{
+    struct pc_note note = with_channel(
+        (struct pc_note){.verb = PC_VERB_ADOPT_HOST, .file_count = 1, .files = {segment->fd}},
+        facts);
+    return be_adopted(&note) ? note.key : 0;
+}
+
+uint64_t pc_adopt_follow(uint64_t launch, const struct pc_manager_facts *facts)
+{
+    struct pc_note note = with_channel((struct pc_note){.verb = PC_VERB_ENROL}, facts);
+    return launch && pc_link_ask(launch, &note) ? launch : 0;
+}
+
 int pc_job_need_launcher(void)
 {
     if (pc_self.launch)
         return 0;
+    if (pc_manager)
+        return pc_fail(PC_ERR_OTHER,
+                       "this needs the help of Parcell's mpiexec, which could not be started on "
+                       "this host. It must lie beside the library, or in PATH.");
     struct pc_note note = {
         .verb = PC_VERB_ADOPT, .file_count = 1, .files = {pc_self.job->segment.fd}};
     if (!be_adopted(&note))

@@ -91,12 +91,17 @@ int pc_cgroup_cores(const char *membership, const char *mount)
     return (int)pc_min(pc_cgroup_least(membership, mount, "cpu", quota_in), INT_MAX);
 }
 
+int pc_quota_cores(void)
+{
+    char membership[2048];
+    if (!pc_read_kernel_file("/proc/self/cgroup", membership, sizeof membership))
+        return INT_MAX;
+    return pc_cgroup_cores(membership, "/sys/fs/cgroup");
+}
+
 int pc_usable_cores(void)
 {
     cpu_set_t mask[MOST_CPUS / CPU_SETSIZE];
-    char membership[2048];
     int cores = sched_getaffinity(0, sizeof mask, mask) == 0 ? CPU_COUNT_S(sizeof mask, mask) : 1;
-    if (cores > 1 && pc_read_kernel_file("/proc/self/cgroup", membership, sizeof membership))
-        return (int)pc_min(cores, pc_cgroup_cores(membership, "/sys/fs/cgroup"));
-    return cores;
+    return cores > 1 ? (int)pc_min(cores, pc_quota_cores()) : cores;
 }

@@ -6,8 +6,11 @@
 /* The CPUs in its affinity mask, or its cgroup's quota rounded up, whichever is less. */
 int pc_usable_cores(void);
 
-/* The quota alone, or INT_MAX if there is none. `membership` is the text of /proc/self/cgroup,
- * and `mount` the folder where the hierarchies are. */
+/* The quota alone, or INT_MAX if there is none. */
+int pc_quota_cores(void);
+
+/* The same, where `membership` is the text of /proc/self/cgroup, and `mount` the folder where the
+ * hierarchies are. */
 int pc_cgroup_cores(const char *membership, const char *mount);
 
 /* Reads one limit in one group's folder; INT64_MAX if there is none. `unified` means version 2. */

@@ -2,9 +2,14 @@
 
 #include "base/error.h"
 #include "job/link.h"
+#include "job/words.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 bool pc_is_foreign_variable(const char *assignment)
 {
@@ -21,32 +26,83 @@ static long number_in(const char *variable)
     return text ? strtol(text, NULL, 10) : 0;
 }
 
-static bool refuse(const char *launcher, const char *variable)
+/* Our own mpiexec sets PMI_RANK, PMI_SIZE and PMI_PORT too, but none of these. */
+static enum pc_protocol named_protocol(void)
 {
-    return pc_fail(false,
-                   "this process was started by %s (%s=%.40s), which Parcell cannot talk to, so "
-                   "every copy would be a lone rank 0. Start it with Parcell's mpiexec.",
-                   launcher, variable, getenv(variable));
+    if (getenv("PMI_FD") || (getenv("PMI_PORT") && getenv("PMI_ID")))
+        return PC_PMI;
+    return getenv("PMIX_RANK") ? PC_PMIX : PC_NO_PROTOCOL;
 }
 
-bool pc_no_foreign_launcher(void)
+int pc_foreign_rank(void)
 {
-    /* Our own mpiexec sets PMI_SIZE and PMI_PORT too, and may run within a Slurm step. A batch
-     * script has SLURM_NTASKS but no step, and is process 0. */
+    enum pc_protocol protocol = named_protocol();
+    if (protocol == PC_PMI)
+        return (int)number_in(getenv("PMI_FD") ? "PMI_RANK" : "PMI_ID");
+    return protocol ? (int)number_in("PMIX_RANK") : -1;
+}
+
+static bool is_only_process(enum pc_protocol protocol)
+{
+    if (protocol == PC_PMI)
+        return getenv("PMI_FD") && number_in("PMI_SIZE") == 1;
+    return number_in("OMPI_COMM_WORLD_SIZE") == 1 && number_in("PMIX_RANK") == 0;
+}
+
+/* A rank closes its channel to the programs that it starts. */
+static bool has_inherited_channel(void)
+{
+    int channel = (int)number_in("PMI_FD");
+    struct stat file;
+    return getenv("PMI_FD") && fstat(channel, &file) == 0 && S_ISSOCK(file.st_mode) &&
+           fcntl(channel, F_GETFD) == 0;
+}
+
+/* A rank's children inherit its variables. So it holds, for life, a key that is made from them. */
+static bool claim_rank(void)
+{
+    static const char *const names[] = {"PMI_FD",           "PMI_RANK",          "PMI_PORT",
+                                        "PMI_ID",           "PMIX_NAMESPACE",    "PMIX_RANK",
+                                        "PMIX_SERVER_URI2", "PMIX_SERVER_TMPDIR"};
+    static int claim = -1;
+    /* A descriptor's number, unlike a port or a namespace, does not tell one job from another. */
+    uint64_t key = (uint64_t)geteuid() << 32 | (uint64_t)(getenv("PMI_FD") ? getsid(0) : 0);
+    for (size_t i = 0; i < PC_COUNT_OF(names); i++)
+        key = pc_hash_text(key, getenv(names[i]));
+    return claim >= 0 || (claim = pc_link_listen(key)) >= 0 || errno != EADDRINUSE ||
+           has_inherited_channel();
+}
+
+static bool refuse(const char *launcher, const char *variable, const char *advice)
+{
+    return pc_fail(false,
+                   "this process was started by %s (%s=%.40s) with neither PMI nor PMIx, so every "
+                   "copy would be a lone rank 0. %s with Parcell's mpiexec.",
+                   launcher, variable, getenv(variable), advice);
+}
+
+/* Our own mpiexec may run within a Slurm step. A batch script has no step, and is process 0. */
+static bool is_no_stray_copy(void)
+{
+    static const char for_slurm[] = "Give srun --mpi=pmi2 or --mpi=pmix, or start it";
     bool ours = getenv(PC_JOB_VARIABLE);
-    bool alone = number_in("OMPI_COMM_WORLD_SIZE") == 1 ||
-                 (!ours && (number_in("PMI_SIZE") == 1 || number_in("SLURM_STEP_NUM_TASKS") == 1));
     if (number_in("OMPI_COMM_WORLD_SIZE") > 1)
-        return refuse("Open MPI's launcher", "OMPI_COMM_WORLD_SIZE");
+        return refuse("Open MPI's launcher", "OMPI_COMM_WORLD_SIZE", "Start it");
     if (!ours && number_in("SLURM_STEP_NUM_TASKS") > 1)
-        return refuse("Slurm's srun", "SLURM_STEP_NUM_TASKS");
+        return refuse("Slurm's srun", "SLURM_STEP_NUM_TASKS", for_slurm);
     if (!ours && number_in("SLURM_PROCID") > 0)
-        return refuse("Slurm's srun", "SLURM_PROCID");
-    if ((!ours || getenv("PMI_FD")) && number_in("PMI_SIZE") > 1)
-        return refuse("a PMI launcher such as Hydra", "PMI_SIZE");
-    if (!ours && getenv("PMI_PORT") && !alone)
-        return refuse("a PMI launcher such as Hydra", "PMI_PORT");
-    if (getenv("PMIX_RANK") && (!alone || number_in("PMIX_RANK") > 0))
-        return refuse("a PMIx launcher", "PMIX_RANK");
+        return refuse("Slurm's srun", "SLURM_PROCID", for_slurm);
+    if (!ours && number_in("PMI_SIZE") > 1)
+        return refuse("a launcher", "PMI_SIZE", "Start it");
+    return true;
+}
+
+bool pc_foreign_protocol(enum pc_protocol *protocol)
+{
+    *protocol = named_protocol();
+    if (!*protocol)
+        return is_no_stray_copy();
+    if (is_only_process(*protocol) || !claim_rank())
+        *protocol = PC_NO_PROTOCOL;
     return true;
 }

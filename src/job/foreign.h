@@ -1,10 +1,17 @@
-/* Recognising other launchers, whose ranks would otherwise each run as a lone rank 0. */
+/* Recognising other launchers, by what they put in the environment. */
 #pragma once
 
 #include "base/compiler.h"
 
-/* False, with pc_failure() set, if another launcher started this process as one of several. */
-bool pc_no_foreign_launcher(void);
+enum pc_protocol { PC_NO_PROTOCOL, PC_PMI, PC_PMIX };
+
+/* Gives the protocol of the manager whose rank this process is to be. It has none if it is the
+ * only process, or a rank's child. False, with pc_failure() set, if it is one of several copies
+ * that cannot meet. */
+bool pc_foreign_protocol(enum pc_protocol *protocol);
+
+/* The rank that another launcher has in mind for this process, or -1. */
+int pc_foreign_rank(void);
 
 /* Whether "NAME=value" ties a process to another launcher. mpiexec keeps those from its ranks. */
 bool pc_is_foreign_variable(const char *assignment);

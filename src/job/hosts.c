@@ -49,14 +49,23 @@ static bool same_name(const char *a, const char *b)
     return length == strcspn(b, ".") && strncasecmp(a, b, length) == 0;
 }
 
+const char *pc_this_host(void)
+{
+    static struct utsname system;
+    uname(&system);
+    return system.nodename;
+}
+
+bool pc_is_this_host(const char *name)
+{
+    return same_name(name, "localhost") || same_name(name, pc_this_host()) || is_own_address(name);
+}
+
 static bool check_host(const char *name)
 {
-    struct utsname system;
-    uname(&system);
-    return same_name(name, "localhost") || same_name(name, system.nodename) ||
-           is_own_address(name) ||
+    return pc_is_this_host(name) ||
            pc_fail(false, "\"%.80s\" is not this host (%s), and Parcell starts ranks only here.",
-                   name, system.nodename);
+                   name, pc_this_host());
 }
 
 /* Other launchers' attributes, such as max_slots=8 or ifhn=name, mean nothing here. */

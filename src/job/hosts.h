@@ -12,3 +12,6 @@ bool pc_hosts_in_list(const char *list, int *slots);
 
 /* One entry to a line; # starts a comment. */
 bool pc_hosts_in_file(const char *path, int *slots);
+
+const char *pc_this_host(void);
+bool pc_is_this_host(const char *name);

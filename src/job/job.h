@@ -25,7 +25,8 @@ struct pc_self {
     struct pc_seat *seat;
     int rank, size;
     int appnum;           /* which program of mpiexec's command line this is */
-    bool crowded;         /* the ranks outnumber the cores */
+    int universe;         /* the ranks that a process manager has room for, or 0 */
+    bool crowded;         /* the ranks on this host outnumber its cores */
     uint64_t launch;      /* the key at which its launcher listens; 0 while it has none */
     uint64_t parent_port; /* the key at which the processes that spawned it wait, or 0 */
 };
@@ -33,12 +34,15 @@ struct pc_self {
 PC_GLOBAL struct pc_self pc_self;
 
 /* Finds this process's job, or makes one of a single rank if no launcher started it, and marks
- * its seat active. It never waits for another rank. Joining again only marks the seat.
- * Returns an MPI error class. */
+ * its seat active. It waits for the other ranks only under a process manager, and only the first
+ * time. Returns an MPI error class. */
 int pc_job_join(void);
 
 /* Tells the launcher that this process may now exit. It stays a member, and may join again. */
 void pc_job_leave(void);
+
+/* Whether this process is the one of its job to warn of unknown settings. Needs no job. */
+bool pc_job_should_warn(void);
 
 /* Ends the whole job, with this exit status. */
 _Noreturn void pc_job_abort(int status);

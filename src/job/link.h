@@ -31,6 +31,10 @@ enum pc_verb {
     PC_VERB_DONE,
     PC_VERB_REFUSED, /* the text says why */
     PC_VERB_TAKEN,   /* another process has the seat, or the key */
+
+    /* Requests from the ranks of a process manager. Each may also take the rank's PMI channel. */
+    PC_VERB_ADOPT_HOST, /* like PC_VERB_ADOPT */
+    PC_VERB_ENROL,      /* at the key that this gave; gives a lifeline */
 };
 
 enum { PC_NOTE_FILES = 2, PC_NOTE_TEXT = 320 };

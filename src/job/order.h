@@ -9,6 +9,12 @@ enum { PC_MOST_RANKS = 1 << 20 };
 #define PC_ERRHANDLER_VARIABLE "PARCELL_JOB_ERRHANDLER"
 #define PC_MEMORY_KINDS_VARIABLE "PARCELL_JOB_MEMORY_KINDS"
 
+/* For the mpiexec that adopts a process manager's ranks: its --timeout. */
+#define PC_TIMEOUT_VARIABLE "PARCELL_JOB_TIMEOUT"
+
+/* Set where mpiexec has handed the job to another launcher. */
+#define PC_APPNUM_VARIABLE "PARCELL_JOB_APPNUM"
+
 /* It owns all its strings. */
 struct pc_program {
     int ranks;

@@ -76,6 +76,11 @@ int pc_process_find(struct pc_process_name name, int *process)
     if (name.rank < 0 || name.rank >= job->segment.header->size)
         return pc_fail(PC_ERR_INTERN, "job %016llx has no rank %lld.",
                        (unsigned long long)name.job_id, (long long)name.rank);
+    if (job != pc_self.job && !pc_segment_serves(job->segment.header, (int)name.rank))
+        return pc_fail(PC_ERR_UNSUPPORTED_OPERATION,
+                       "rank %lld of job %016llx is on another host, and separate jobs can be "
+                       "connected only within a host.",
+                       (long long)name.rank, (unsigned long long)name.job_id);
     *process = job->first_process + (int)name.rank;
     return 0;
 }
@@ -84,9 +89,12 @@ int pc_process_find(struct pc_process_name name, int *process)
 bool pc_job_has_ended(const struct pc_job *job)
 {
     struct pc_segment_header *header = job->segment.header;
-    for (struct pc_seat *seat = header->seats; seat < header->seats + header->size; seat++)
-        if (atomic_load(&seat->state) != PC_SEAT_EMPTY || !seat->pid)
+    for (int rank = 0; rank < header->size; rank++) {
+        struct pc_seat *seat = &header->seats[rank];
+        if (pc_segment_serves(header, rank) &&
+            (atomic_load(&seat->state) != PC_SEAT_EMPTY || !seat->pid))
             return false;
+    }
     return true;
 }
 
@@ -101,7 +109,7 @@ void pc_job_detach(struct pc_job *job)
              0) == MAP_FAILED)
         pc_die("cannot let go of an ended job's memory: %m.");
     header->job_id = id;
-    header->size = size;
+    header->size = header->local_size = size;
     close(job->segment.fd);
     job->segment.fd = -1;
     pc_list_remove(&job->node);

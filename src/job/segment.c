@@ -60,7 +60,7 @@ bool pc_segment_create(struct pc_segment *segment, int size, int cores)
         return false;
     }
     segment->header->version = PC_SEGMENT_VERSION;
-    segment->header->size = size;
+    segment->header->size = segment->header->local_size = size;
     segment->header->job_id = new_job_id();
     segment->header->secret = new_job_id();
     segment->header->cores = cores;

@@ -36,14 +36,17 @@ struct pc_seat {
     uint64_t statement;
     _Atomic uint32_t stuck_at; /* the value of the bell */
     atomic_bool asked;
+
+    bool is_local; /* set only in a job that a process manager started */
 };
 
 struct pc_segment_header {
     uint32_t version;
-    int32_t size;    /* ranks */
-    uint64_t job_id; /* random */
-    uint64_t secret; /* likewise, but part of no socket's name */
-    int32_t cores;   /* that the whole job may use, by affinity and cgroup quota */
+    int32_t size;       /* ranks */
+    uint64_t job_id;    /* random */
+    uint64_t secret;    /* likewise, but part of no socket's name */
+    int32_t cores;      /* that the job may use on this host, by affinity and cgroup quota */
+    int32_t local_size; /* the ranks that have this segment */
     _Atomic uint64_t unclaimed;
     _Atomic uint64_t length; /* the file is at least this long */
     uint64_t ledgers;        /* under --profile or --trace; see profile/ledger.h */
@@ -54,6 +57,11 @@ struct pc_segment {
     int fd;
     struct pc_segment_header *header;
 };
+
+static inline bool pc_segment_serves(const struct pc_segment_header *header, int rank)
+{
+    return header->local_size == header->size || header->seats[rank].is_local;
+}
 
 /* These return false, 0 or NULL on failure, with pc_failure() set. */
 bool pc_segment_create(struct pc_segment *segment, int size, int cores);

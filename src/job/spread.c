@@ -4,12 +4,12 @@
 #include "base/settings.h"
 #include "job/job.h"
 
-#include <limits.h>
 #include <unistd.h>
 
 struct pc_spread pc_spread;
 
 static int *host_of_rank;
+static struct pc_host_name *host_names, own_name;
 static bool all_by_net;
 
 int pc_process_host(int process)
@@ -19,10 +19,7 @@ int pc_process_host(int process)
 
 const char *pc_process_host_name(int process)
 {
-    static char own[HOST_NAME_MAX + 1];
-    (void)process;
-    gethostname(own, sizeof own - 1);
-    return own;
+    return host_names ? host_names[pc_process_host(process)].text : own_name.text;
 }
 
 bool pc_process_is_remote(int process)
@@ -43,9 +40,17 @@ static int *pretended_hosts(void)
     return hosts;
 }
 
-void pc_spread_start(int *hosts)
+void pc_spread_start(int *hosts, struct pc_host_name *names)
 {
-    host_of_rank = hosts ? hosts : pretended_hosts();
+    if (pc_self.job->segment.header->local_size < pc_self.size) {
+        host_of_rank = hosts;
+        host_names = names;
+    } else {
+        host_of_rank = pretended_hosts();
+        gethostname(own_name.text, sizeof own_name.text - 1);
+        free(hosts);
+        free(names);
+    }
     all_by_net = pc_setting(PC_SETTING_TRANSPORT) == PC_TRANSPORT_NET && pc_self.size > 1;
     pc_spread = (struct pc_spread){1, 0, pc_self.size, pc_self.rank, all_by_net};
     if (!host_of_rank)

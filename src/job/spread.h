@@ -13,6 +13,10 @@ struct pc_spread {
     bool networked;             /* some process of this job is remote */
 };
 
+struct pc_host_name {
+    char text[65];
+};
+
 PC_GLOBAL struct pc_spread pc_spread;
 
 /* Processes on one host can map each other's memory, and read the same clock. */
@@ -23,5 +27,6 @@ const char *pc_process_host_name(int process);
  * With such a process the library shares only the memory that the user asks to share. */
 bool pc_process_is_remote(int process);
 
-/* Once pc_self has its rank and size. It takes over `hosts`, one per rank, or NULL for one host. */
-void pc_spread_start(int *hosts);
+/* Once pc_self has its rank and size. It takes over `hosts`, one per rank, and `names`, one per
+ * host. For one host, both may be NULL. */
+void pc_spread_start(int *hosts, struct pc_host_name *names);

@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 static void append(struct pc_words *words, char *owned)
 {
@@ -69,4 +70,34 @@ bool pc_parse_number(const char *text, int least, int most, int *number)
         return pc_fail(false, "\"%.64s\" is not a whole number from %d to %d.", text, least, most);
     *number = (int)value;
     return true;
+}
+
+static const char digits[] = "0123456789abcdef";
+
+void pc_hex_encode(char *text, const void *bytes, size_t size)
+{
+    for (const unsigned char *byte = bytes; size; size--, byte++) {
+        *text++ = digits[*byte >> 4];
+        *text++ = digits[*byte & 15];
+    }
+    *text = '\0';
+}
+
+bool pc_hex_decode(void *bytes, const char *text, size_t size)
+{
+    if (strspn(text, digits) / 2 < size)
+        return false;
+    for (unsigned char *byte = bytes; size; size--, text += 2)
+        *byte++ = (unsigned char)((strchr(digits, text[0]) - digits) << 4 |
+                                  (strchr(digits, text[1]) - digits));
+    return true;
+}
+
+/* FNV-1a. */
+uint64_t pc_hash_text(uint64_t hash, const char *text)
+{
+    hash ^= 0xcbf29ce484222325U;
+    for (; text && *text; text++)
+        hash = (hash ^ (unsigned char)*text) * 0x100000001b3U;
+    return hash;
 }

@@ -21,3 +21,12 @@ PC_PRINTF(1, 2) char *pc_format(const char *format, ...);
 
 /* Reads a whole number within bounds. False, with pc_failure() set, for anything else. */
 bool pc_parse_number(const char *text, int least, int most, int *number);
+
+/* Two hexadecimal digits for each of `size` bytes, and a NUL. */
+void pc_hex_encode(char *text, const void *bytes, size_t size);
+
+/* False unless the text starts with that many pairs of digits. */
+bool pc_hex_decode(void *bytes, const char *text, size_t size);
+
+/* Mixes a string, which may be NULL, into a hash. Start from 0. */
+uint64_t pc_hash_text(uint64_t hash, const char *text);

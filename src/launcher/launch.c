@@ -9,6 +9,7 @@
 #include "launcher/services.h"
 #include "launcher/start.h"
 #include "launcher/verdict.h"
+#include "launcher/warden.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -70,12 +71,12 @@ static void free_launch(struct launch *launch)
 }
 
 /* Without a lifeline we cannot tell that the member's pid is still its own. And a process that
- * started alone is none of our business once it has finalized. */
+ * was adopted is none of our business once it has finalized. */
 static bool may_signal_member(const struct rank *rank)
 {
     return rank->lifeline.active &&
            !(rank->launch->adopted &&
-             rank->job->segment.header->seats[0].state == PC_SEAT_FINALIZED);
+             rank->job->segment.header->seats[rank->number].state == PC_SEAT_FINALIZED);
 }
 
 static void signal_launch(struct launch *launch, int signal, bool both)
@@ -109,7 +110,8 @@ static void call_off(struct launch *launch, int status)
 
 static void check_attendance(struct launch *launch)
 {
-    if (launch->earliest && launch->earliest->rounds < launch->rounds && !launch->called_off)
+    if (launch->earliest && launch->earliest->rounds < launch->rounds && !launch->called_off &&
+        !launch->managed)
         obituary_for_absence(launch->earliest);
 }
 
@@ -147,6 +149,7 @@ static void drop_member(struct rank *rank)
     rank->member = 0;
     rank->job = NULL;
     watch_close(&rank->lifeline);
+    warden_release_channel(rank);
     if (++job->departed == rank->launch->size)
         free_job(job);
 }
@@ -259,10 +262,30 @@ static void serve_join(struct launch *launch, struct request *request)
     }
 }
 
+static void adopt_rank(struct launch *launch, struct request *request)
+{
+    struct job *job = job_of_round(launch, 0);
+    int number = request->note.rank;
+    struct rank *rank = number >= 0 && number < launch->size ? &launch->ranks[number] : NULL;
+    if (!rank || rank->rounds || !pc_segment_serves(job->segment.header, number)) {
+        request_refuse(request, "this host has no such rank.");
+    } else if (request->peer <= 0) {
+        request_refuse(request, "mpiexec cannot see this process.");
+        end_rank(rank);
+    } else {
+        if (request->note.file_count)
+            warden_hold_channel(rank, request->note.files[--request->note.file_count]);
+        admit(rank, job, request, (struct pc_note){.verb = PC_VERB_DONE, .key = launch->offer.key});
+    }
+}
+
 static void serve(struct offer *offer, struct request *request)
 {
+    struct launch *launch = PC_CONTAINER(offer, struct launch, offer);
     if (request->note.verb == PC_VERB_JOIN)
-        serve_join(PC_CONTAINER(offer, struct launch, offer), request);
+        serve_join(launch, request);
+    else if (request->note.verb == PC_VERB_ENROL && launch->managed)
+        adopt_rank(launch, request);
     else if (request->note.verb == PC_VERB_SPAWN && request->note.file_count == 1)
         serve_spawn(request);
     else if (request->note.verb == PC_VERB_PUBLISH && request->note.file_count == 1)
@@ -281,7 +304,8 @@ static struct launch *new_launch(int size)
     pc_list_init(&launch->jobs);
     pc_list_append(&launches, &launch->node);
     for (int i = 0; i < size; i++)
-        launch->ranks[i] = (struct rank){.launch = launch, .number = i, .lifeline.fd = -1};
+        launch->ranks[i] =
+            (struct rank){.launch = launch, .number = i, .lifeline.fd = -1, .channel.fd = -1};
     return launch;
 }
 
@@ -318,18 +342,22 @@ void launch_start(const struct plan *plan, struct request *spawner)
 
 void launch_adopt(struct request *request)
 {
-    struct launch *launch = new_launch(1);
     struct pc_segment segment;
-    struct job *job;
+    struct pc_note *note = &request->note;
+    int file = note->files[0];
+    note->files[0] = note->files[--note->file_count];
+    if (!pc_segment_open(&segment, file)) {
+        request_refuse(request, pc_failure());
+        return;
+    }
+    struct launch *launch = new_launch(segment.header->size);
     launch->adopted = true;
-    request->note.file_count = 0;
-    if (!pc_segment_open(&segment, request->note.files[0]) || !(job = add_job(launch, segment)) ||
-        !offer_open(&launch->offer)) {
+    launch->managed = note->verb == PC_VERB_ADOPT_HOST;
+    if (!add_job(launch, segment) || !offer_open(&launch->offer)) {
         request_refuse(request, pc_failure());
         free_launch(launch);
         return;
     }
-    running = launch->running = 1;
-    admit(launch->ranks, job, request,
-          (struct pc_note){.verb = PC_VERB_DONE, .key = launch->offer.key});
+    running = launch->running = segment.header->local_size;
+    adopt_rank(launch, request);
 }

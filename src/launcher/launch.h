@@ -33,6 +33,8 @@ struct rank {
     /* A pipe to a member that is not the child. Each end learns when the other is closed. */
     struct watch lifeline;
 
+    struct watch channel; /* to a process manager; see warden.h */
+
     /* What the last member left in its seat. */
     enum pc_seat_state state;
     int abort_status;
@@ -43,7 +45,8 @@ struct launch {
     struct offer offer;
     int serial; /* how many launches came before it */
     int size, running, rounds;
-    bool adopted;            /* its one rank started alone, and is no child */
+    bool adopted;            /* its ranks are no children */
+    bool managed;            /* they are a process manager's, and some may be on other hosts */
     struct rank *earliest;   /* of the ranks that have ended, the one that joined fewest jobs */
     uint64_t parent_port;    /* for spawned ranks */
     struct request *spawner; /* waits until all of them have joined */
@@ -57,7 +60,7 @@ extern struct pc_list launches;
  * answer once all have joined, or one has failed to. */
 void launch_start(const struct plan *plan, struct request *spawner);
 
-/* Makes a launch of a process that started alone, from its PC_VERB_ADOPT. */
+/* Makes a launch from a PC_VERB_ADOPT or a PC_VERB_ADOPT_HOST. */
 void launch_adopt(struct request *request);
 
 /* Takes the news that a child has ended. It need not be a rank. */

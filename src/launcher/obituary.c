@@ -1,6 +1,7 @@
 #include "launcher/obituary.h"
 
 #include "base/error.h"
+#include "job/hosts.h"
 #include "launcher/output.h"
 #include "launcher/verdict.h"
 
@@ -9,15 +10,17 @@
 #include <string.h>
 #include <sys/wait.h>
 
-enum { BY_SIGNAL = 128, LONGEST = 200 };
+enum { BY_SIGNAL = 128, LONGEST = 256 };
 
 /* The rank whose member ended the run, and whose wrapper may yet tell how. */
 static const struct rank *suspect;
 
 static const char *name_of(const struct rank *rank)
 {
-    static char name[64];
+    static char name[128];
     int length = snprintf(name, sizeof name, "rank %d", rank->number);
+    if (rank->launch->managed)
+        snprintf(name + length, sizeof name - (size_t)length, " on host %s", pc_this_host());
     if (rank->launch->serial)
         snprintf(name + length, sizeof name - (size_t)length, " of spawn %d", rank->launch->serial);
     return name;

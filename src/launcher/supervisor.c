@@ -3,16 +3,19 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/memory.h"
+#include "job/hosts.h"
 #include "launcher/launch.h"
 #include "launcher/output.h"
 #include "launcher/profile.h"
 #include "launcher/services.h"
 #include "launcher/verdict.h"
+#include "launcher/warden.h"
 #include "launcher/watchdog.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
@@ -32,6 +35,7 @@ enum { STATUS_TIMED_OUT = 124 };
 
 static int64_t grace;
 static bool has_children = true;
+static bool is_managed; /* its first launch is */
 
 static void reap(void)
 {
@@ -56,9 +60,18 @@ static void pass_on(int signal, bool seen)
     verdict_interrupt(signal, insists || pc_list_is_empty(&launches) ? 0 : grace);
 }
 
+/* Each host of a managed job speaks for its own ranks. */
+static char *inquire(const char *headline)
+{
+    char *whole = is_managed ? pc_format("on host %s, %s", pc_this_host(), headline) : NULL;
+    char *text = watchdog_inquire(whole ? whole : headline);
+    free(whole);
+    return text;
+}
+
 static void show_ranks(void)
 {
-    char *text = watchdog_inquire("what the ranks are doing:");
+    char *text = inquire("what the ranks are doing:");
     output_report(text);
     free(text);
 }
@@ -72,7 +85,7 @@ static void signals_ready(struct watch *watch)
         reap();
     else if ((int)signal.ssi_signo == SIGNAL_ORPHANED)
         verdict_interrupt(SIGKILL, 0);
-    else if ((signal.ssi_int & ~RELAY_SEEN) == SIGQUIT)
+    else if (signal.ssi_signo == SIGQUIT || (signal.ssi_int & ~RELAY_SEEN) == SIGQUIT)
         show_ranks();
     else
         pass_on(signal.ssi_int & ~RELAY_SEEN, signal.ssi_int & RELAY_SEEN);
@@ -86,6 +99,8 @@ static void start(void)
     sigaddset(&set, SIGCHLD);
     sigaddset(&set, SIGNAL_RELAY);
     sigaddset(&set, SIGNAL_ORPHANED);
+    if (is_managed)
+        sigaddset(&set, SIGQUIT);
     /* Under another name it survives `killall -9 mpiexec`, and clears up. */
     prctl(PR_SET_NAME, "parcell-job", 0, 0, 0);
     prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0);
@@ -142,7 +157,9 @@ static void kill_descendants(void)
 static void time_out(int seconds)
 {
     char *headline = pc_format("the job was still running at its timeout of %d s.", seconds);
-    char *text = watchdog_inquire(headline);
+    char *text = inquire(headline);
+    if (is_managed) /* or this host would end the job while others still ask their ranks */
+        sleep(1);
     verdict_end(STATUS_TIMED_OUT, text);
     free(text);
     free(headline);
@@ -204,6 +221,39 @@ int supervise(const struct plan *plan, pid_t parent)
     return finish();
 }
 
+/* A manager that ends a job signals the process group that we share with a rank. */
+static bool manager_is_ending_job(void)
+{
+    sigset_t pending;
+    sigpending(&pending);
+    return sigismember(&pending, SIGTERM) || sigismember(&pending, SIGINT);
+}
+
+static int timeout_of_managed_job(void)
+{
+    const char *text = getenv(PC_TIMEOUT_VARIABLE);
+    int seconds = 0;
+    if (text && *text && !pc_parse_number(text, 0, INT_MAX, &seconds))
+        pc_report(PC_TIMEOUT_VARIABLE " is ignored: %s", pc_failure());
+    return seconds;
+}
+
+/* The report comes before the killing, since the manager's answer to that is to kill us. */
+static int watch_managed_ranks(void)
+{
+    await_ranks(timeout_of_managed_job());
+    if (verdict_deadline() == NEVER) {
+        run_ranks(0);
+        return finish();
+    }
+    while (step(verdict_deadline()))
+        continue;
+    int status = manager_is_ending_job() ? 1 : finish();
+    warden_end_job(status);
+    kill_descendants();
+    return status;
+}
+
 /* Our copies would keep the process's sockets and pipes open after it has closed them. */
 static void close_inherited(void)
 {
@@ -223,14 +273,17 @@ int supervise_adopted(void)
     struct ucred peer;
     socklen_t size = sizeof peer;
     close_inherited();
-    start();
     request->watch.fd = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
-    if (getsockopt(STDIN_FILENO, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 ||
-        !pc_link_receive(STDIN_FILENO, &request->note) || request->note.verb != PC_VERB_ADOPT ||
-        request->note.file_count != 1)
+    bool heard = getsockopt(STDIN_FILENO, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+                 pc_link_receive(STDIN_FILENO, &request->note) && request->note.file_count;
+    is_managed = request->note.verb == PC_VERB_ADOPT_HOST;
+    if (!heard || (!is_managed && request->note.verb != PC_VERB_ADOPT))
         pc_die(PC_ADOPT_FLAG " is for the library's own use.");
     request->peer = peer.pid;
+    start();
     launch_adopt(request);
+    if (is_managed)
+        return watch_managed_ranks();
     run_ranks(0);
     return finish();
 }

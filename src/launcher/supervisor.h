@@ -19,6 +19,5 @@ enum { RELAY_SEEN = 1 << 8 };
 /* These return mpiexec's exit status. The caller has blocked all the signals involved. */
 int supervise(const struct plan *plan, pid_t parent);
 
-/* For a process that started alone, at the other end of standard input, and now needs a launcher.
- */
+/* For the process at the other end of standard input; see job/adoption.h. */
 int supervise_adopted(void);

@@ -57,15 +57,22 @@ static struct pc_statement *read_statement(const struct rank *rank)
     return statement;
 }
 
+static const char *excuse(const struct rank *rank, const struct job *job)
+{
+    if (!pc_segment_serves(job->segment.header, rank->number))
+        return "on another host";
+    if (is_in(rank, job))
+        return "not waiting in MPI";
+    return has_left(rank, job) ? "has exited" : "has not started MPI";
+}
+
 static void write_report(FILE *out, const struct launch *launch, const struct job *job)
 {
     struct pc_witness *witnesses = pc_alloc_array((size_t)launch->size, sizeof *witnesses);
     for (int number = 0; number < launch->size; number++) {
         const struct rank *rank = &launch->ranks[number];
         witnesses[number].statement = is_in(rank, job) ? read_statement(rank) : NULL;
-        witnesses[number].otherwise = is_in(rank, job)      ? "not waiting in MPI"
-                                      : has_left(rank, job) ? "has exited"
-                                                            : "has not started MPI";
+        witnesses[number].otherwise = excuse(rank, job);
     }
     if (launch->serial)
         fprintf(out, "\n  in spawned job %d:", launch->serial);

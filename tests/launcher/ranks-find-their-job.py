@@ -43,17 +43,17 @@ def test_mpiexec_within_a_job() -> None:
     assert lines("-n", 2, RANK, "child", env=nested) == sorted(job_of(3) * 2)
 
 
-def test_other_launchers_are_noticed() -> None:
-    for text in (
-        "PMI_RANK=0 PMI_SIZE=2 PMI_FD=9",
-        "PMI_PORT=host:1 PMI_ID=0",
-        "OMPI_COMM_WORLD_RANK=0 OMPI_COMM_WORLD_SIZE=2",
-        "PMIX_RANK=0 PMIX_NAMESPACE=job",
-        "SLURM_PROCID=0 SLURM_NTASKS=2 SLURM_STEP_NUM_TASKS=2",
+def test_copies_that_cannot_meet_are_refused() -> None:
+    for text, reason in (
+        ("PMI_RANK=0 PMI_SIZE=2 PMI_FD=9", "PMI_FD=9 is not an open socket"),
+        ("PMI_PORT=nonsense PMI_ID=0", "not HOST:PORT"),
+        ("PMI_RANK=0 PMI_SIZE=2", "Parcell's mpiexec"),
+        ("OMPI_COMM_WORLD_RANK=0 OMPI_COMM_WORLD_SIZE=2", "Parcell's mpiexec"),
+        ("SLURM_PROCID=0 SLURM_NTASKS=2 SLURM_STEP_NUM_TASKS=2", "--mpi=pmi2"),
     ):
         env = dict(pair.split("=") for pair in text.split())
         done = run(RANK, "hello", env=env, status=MPI_ERROR)
-        assert "Parcell's mpiexec" in done.stderr and not done.stdout, done
+        assert reason in done.stderr and not done.stdout, done
         assert lines("-n", 2, RANK, "hello", env=env) == job_of(2)
     mpiexec("env", "PMI_FD=9", "PMI_SIZE=2", RANK, "hello", status=MPI_ERROR)
 

@@ -8,6 +8,7 @@
 #include "comm/dynamic/outsiders.h"
 #include "comm/dynamic/wait.h"
 #include "job/job.h"
+#include "job/spread.h"
 #include "message/lifecycle.h"
 #include "message/progress.h"
 
@@ -144,6 +145,11 @@ int pc_connection_check(const struct pc_comm *comm, int root)
     if (root < 0 || root >= comm->local->size)
         return pc_fail(PC_ERR_ROOT, "root is %d, and the communicator's ranks are 0 to %d.", root,
                        comm->local->size - 1);
+    for (int rank = 0; pc_spread.hosts > 1 && rank < comm->local->size; rank++)
+        if (pc_process_host(pc_group_process(comm->local, rank)) != pc_spread.host)
+            return pc_fail(PC_ERR_UNSUPPORTED_OPERATION,
+                           "comm spans several hosts, and jobs can be spawned and connected only "
+                           "within one. Use a communicator from MPI_Comm_split_type.");
     return 0;
 }
 

@@ -12,13 +12,9 @@
 
 enum { PORT_NAME_ROOM = 256 }; /* the smaller ABI's */
 
-/* FNV-1a. */
 static uint64_t key_of(const char *service)
 {
-    uint64_t hash = 0xcbf29ce484222325U ^ (uint64_t)geteuid() << 8;
-    for (; *service; service++)
-        hash = (hash ^ (unsigned char)*service) * 0x100000001b3U;
-    return hash;
+    return pc_hash_text((uint64_t)geteuid() << 8, service);
 }
 
 int pc_publish_name(const char *service, const char *port)

@@ -1,0 +1,84 @@
+#include "launcher/warden.h"
+
+#include "base/clock.h"
+#include "job/pmi_wire.h"
+#include "launcher/verdict.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { REPORT_MICROSECONDS = 200000 }; /* for a report to reach the user */
+
+static int orphaned_channel = -1; /* of the first rank that failed */
+static bool has_reported;
+
+static bool is_slurm(void)
+{
+    return getenv("PMI_JOBID");
+}
+
+static void channel_closed(struct watch *watch)
+{
+    struct rank *rank = PC_CONTAINER(watch, struct rank, channel);
+    watch_close(watch);
+    if (rank->job->segment.header->seats[rank->number].state == PC_SEAT_ACTIVE)
+        verdict_end(1, "the launcher's daemon has gone.");
+}
+
+void warden_hold_channel(struct rank *rank, int channel)
+{
+    rank->channel = (struct watch){.fd = channel, .ready = channel_closed};
+    if (!is_slurm()) /* Hydra may kill the group that we share with a rank before we can speak */
+        setsid();
+    if (descriptor_is_spare(channel))
+        watch_start(&rank->channel, EPOLLRDHUP);
+    else
+        watch_close(&rank->channel);
+}
+
+void warden_release_channel(struct rank *rank)
+{
+    if (rank->channel.fd < 0)
+        return;
+    watch_stop(&rank->channel);
+    if (rank->state == PC_SEAT_FINALIZED) /* in case it has skipped its exit handlers */
+        pc_pmi_say_finalize(rank->channel.fd);
+    else if (orphaned_channel < 0 && !has_reported)
+        orphaned_channel = dup(rank->channel.fd);
+    watch_close(&rank->channel);
+}
+
+static int any_channel(void)
+{
+    for (struct pc_list *node = launches.next; node != &launches; node = node->next) {
+        struct launch *launch = PC_CONTAINER(node, struct launch, node);
+        for (struct rank *rank = launch->ranks; rank < launch->ranks + launch->size; rank++)
+            if (rank->channel.fd >= 0)
+                return rank->channel.fd;
+    }
+    return orphaned_channel;
+}
+
+/* The manager has this long to act. */
+static void await_killing(void)
+{
+    int64_t deadline = pc_nanoseconds() + 1000 * MILLISECONDS;
+    while (!pc_list_is_empty(&launches) && pc_nanoseconds() < deadline)
+        events_wait(deadline);
+}
+
+void warden_end_job(int status)
+{
+    usleep(REPORT_MICROSECONDS);
+    has_reported = true;
+    /* Hydra then tells by which signal the rank died, which is hidden from us. */
+    if (orphaned_channel >= 0 && !is_slurm()) {
+        close(orphaned_channel);
+        orphaned_channel = -1;
+        await_killing();
+    }
+    if (any_channel() >= 0) {
+        pc_pmi_say_abort(any_channel(), status);
+        await_killing();
+    }
+}
