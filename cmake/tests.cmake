@@ -26,7 +26,7 @@ function(parcell_add_test name folder)
   add_test(NAME ${name} COMMAND ${PROJECT_SOURCE_DIR}/tests/support/in-empty-folder ${test_COMMAND})
   list(APPEND test_ENV BUILD=${PROJECT_BINARY_DIR} SOURCE=${PROJECT_SOURCE_DIR}
        HELPERS=${PROJECT_BINARY_DIR}/tests/${folder} SANITIZE=${PARCELL_SANITIZE}
-       PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support)
+       PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support FI_PROVIDER=tcp FI_TCP_IFACE=lo)
   set_tests_properties(${name} PROPERTIES TIMEOUT 180 SKIP_RETURN_CODE 77
                        ENVIRONMENT "${test_ENV}" LABELS "${test_LABELS}"
                        FAIL_REGULAR_EXPRESSION "(ERROR|WARNING): [A-Za-z]+Sanitizer|: runtime error: ")

@@ -36,6 +36,12 @@ static bool send_packet(struct pc_link *link, struct pc_outgoing *outgoing)
     return true;
 }
 
+static void label_fragment(struct pc_outgoing *outgoing)
+{
+    outgoing->label.word[2] = (uint32_t)outgoing->offset;
+    outgoing->label.word[3] = (uint32_t)(outgoing->offset >> 32);
+}
+
 /* Sends at most a link's share of chunks, so that this process also gets to receive. */
 static bool send_fragments(struct pc_peer *peer, struct pc_outgoing *outgoing)
 {
@@ -51,17 +57,45 @@ static bool send_fragments(struct pc_peer *peer, struct pc_outgoing *outgoing)
                               length);
         else
             pc_stream_read(outgoing->data, outgoing->offset, fragment.payload, length);
-        outgoing->label.word[2] = (uint32_t)outgoing->offset;
-        outgoing->label.word[3] = (uint32_t)(outgoing->offset >> 32);
+        label_fragment(outgoing);
         pc_link_commit_fragment(link, outgoing->kind, outgoing->label, &fragment);
         outgoing->offset += length;
     }
     return true;
 }
 
+static void *reserve_on_wire(struct pc_wire *wire, size_t length)
+{
+    void *payload = pc_net_reserve(wire, length);
+    if (payload) {
+        pc_message_counters.network_packets++;
+        pc_message_counters.network_bytes += length;
+    }
+    return payload;
+}
+
+/* Each packet costs a system call here, so fragments are as long as they can be. */
+static bool send_by_wire(struct pc_wire *wire, struct pc_outgoing *outgoing)
+{
+    do {
+        int64_t length = pc_min(outgoing->end - outgoing->offset, (int64_t)pc_net_packet_most());
+        void *payload = reserve_on_wire(wire, (size_t)length);
+        if (!payload)
+            return false;
+        pc_stream_read(outgoing->data, outgoing->offset, payload, length);
+        if (outgoing->fragment_bytes)
+            label_fragment(outgoing);
+        pc_net_commit(wire, outgoing->kind, outgoing->label, outgoing->ticket);
+        outgoing->offset += length;
+    } while (outgoing->offset < outgoing->end);
+    return true;
+}
+
 /* Returns true once all of it is sent. */
 static bool send_some(struct pc_peer *peer, struct pc_outgoing *outgoing)
 {
+    if (peer->wire)
+        return send_by_wire(peer->wire, outgoing);
     return outgoing->fragment_bytes ? send_fragments(peer, outgoing)
                                     : send_packet(&peer->link, outgoing);
 }
@@ -78,7 +112,8 @@ void pc_backlog_add(struct pc_peer *peer, struct pc_outgoing *outgoing)
     pc_message_counters.backlog_entries++;
     if (pc_list_is_empty(&peer->waiting)) {
         pc_list_append(&waiting_peers, &peer->waiting);
-        pc_link_await_space(&peer->link, true);
+        if (!peer->wire)
+            pc_link_await_space(&peer->link, true);
         pc_hook_enable(&hook);
     }
 }
@@ -106,13 +141,15 @@ void pc_backlog_discard(struct pc_peer *peer)
 static bool advance_backlog(struct pc_peer *peer)
 {
     uint64_t tail = peer->link.tail;
+    bool retired = false;
     while (!pc_list_is_empty(&peer->backlog)) {
         struct pc_outgoing *outgoing = PC_CONTAINER(peer->backlog.next, struct pc_outgoing, node);
         if (!send_some(peer, outgoing))
             break;
         retire(outgoing);
+        retired = true;
     }
-    return peer->link.tail != tail;
+    return retired || peer->link.tail != tail;
 }
 
 static bool advance_backlogs(void)
@@ -124,7 +161,8 @@ static bool advance_backlogs(void)
         node = node->next;
         if (pc_list_is_empty(&peer->backlog)) {
             pc_list_remove(&peer->waiting);
-            pc_link_await_space(&peer->link, false);
+            if (!peer->wire)
+                pc_link_await_space(&peer->link, false);
         }
     }
     if (pc_list_is_empty(&waiting_peers))
@@ -149,16 +187,32 @@ void pc_backlog_replace_by_copy(struct pc_outgoing *outgoing)
     pc_list_remove(&outgoing->node);
 }
 
+size_t pc_post_most(int process)
+{
+    return (size_t)pc_peer_packet_most(pc_peer(process));
+}
+
+static bool post_at_once(struct pc_peer *peer, enum pc_packet_kind kind, struct pc_label label,
+                         const void *payload, size_t length)
+{
+    void *place =
+        peer->wire ? reserve_on_wire(peer->wire, length) : pc_link_reserve(&peer->link, length);
+    if (pc_unlikely(!place))
+        return false;
+    pc_copy(place, payload, length);
+    if (peer->wire)
+        pc_net_commit(peer->wire, kind, label, 0);
+    else
+        pc_link_commit(&peer->link, kind, label, length);
+    return true;
+}
+
 void pc_post(int process, enum pc_packet_kind kind, struct pc_label label, const void *payload,
              size_t length)
 {
     struct pc_peer *peer = pc_linked_peer(process);
-    void *place = pc_list_is_empty(&peer->backlog) ? pc_link_reserve(&peer->link, length) : NULL;
-    if (pc_likely(place)) {
-        pc_copy(place, payload, length);
-        pc_link_commit(&peer->link, kind, label, length);
+    if (pc_list_is_empty(&peer->backlog) && post_at_once(peer, kind, label, payload, length))
         return;
-    }
     struct posted_copy *copy = pc_resize(NULL, 1, sizeof *copy + length);
     pc_copy(copy->payload, payload, length);
     copy->data = pc_bytes(copy->payload, (int64_t)length);

@@ -1,4 +1,5 @@
-/* What waits for room in a peer's ring. Adding to a backlog never waits, and keeps the order. */
+/* What waits for room in a peer's ring, or for its credit. Adding to a backlog never waits, and
+ * keeps the order. */
 #pragma once
 
 #include "message/lifecycle.h"
@@ -10,6 +11,7 @@
 struct pc_outgoing {
     struct pc_list node;
     enum pc_packet_kind kind;
+    uint32_t ticket;       /* of an offer to a remote process, or 0 */
     struct pc_label label; /* of a fragment: words 2 and 3 are set to its offset */
     const struct pc_data *data;
     int64_t offset, end;                        /* what is left to send */

@@ -103,7 +103,7 @@ PC_INLINE bool reach(bool (*holds)(void *), struct list *list, enum manner manne
 {
     if (holds(list))
         return true;
-    struct pc_awaited awaited = {list->requests, list->count, NULL};
+    struct pc_awaited awaited = {.requests = list->requests, .count = list->count};
     if (manner == WAIT) {
         pc_wait_for(holds, list, &awaited);
         return true;

@@ -3,6 +3,7 @@
 #include "base/spares.h"
 #include "message/backlog.h"
 #include "message/lifecycle.h"
+#include "message/remote.h"
 #include "message/stream.h"
 #include "transport/shm/inlet.h"
 
@@ -202,7 +203,7 @@ static void on_offer(const struct pc_packet *packet)
     struct pc_posted *posted = pc_matcher_find_posted(matcher, envelope_of(packet));
     if (!posted) {
         keep(matcher, packet, *offer, offer + 1, enclosed);
-    } else if (pc_claim_accept(packet->process, offer->claim)) {
+    } else if (pc_offer_stands(packet->process, offer->claim, true)) {
         struct pc_receive *receive = PC_CONTAINER(posted, struct pc_receive, posted);
         struct pc_heading heading = heading_of(packet, *offer);
         unpost(receive);
@@ -231,7 +232,7 @@ PC_INLINE struct pc_message *find(struct pc_matcher *matcher, struct pc_envelope
         struct pc_message *message = PC_CONTAINER(arrived, struct pc_message, arrived);
         int sender = message->heading.process;
         struct pc_claim claim = message->heading.offer.claim;
-        if (!claim.ticket || (take ? pc_claim_accept : pc_claim_stands)(sender, claim))
+        if (!claim.ticket || pc_offer_stands(sender, claim, take))
             return take ? dequeue(matcher, arrived) : message;
         pc_message_free(dequeue(matcher, arrived));
     }
@@ -303,7 +304,7 @@ static void visit_inbox(struct pc_comm *comm, pc_unmatched_visitor *visit, void 
         struct pc_route route =
             pc_user_route(comm, heading->envelope.source, heading->envelope.tag);
         route.stamp = heading->stamp;
-        if (pc_claim_stands(heading->process, heading->offer.claim))
+        if (pc_offer_stands(heading->process, heading->offer.claim, false))
             visit(argument, &route, NULL, false);
     }
 }

@@ -1,22 +1,19 @@
 #include "message/lifecycle.h"
 
+#include "job/spread.h"
 #include "message/inbox.h"
 #include "message/partitioned.h"
 #include "message/progress.h"
 #include "message/receive.h"
-#include "message/sender.h"
+#include "message/remote.h"
 #include "transport/shm/inlet.h"
 
 #include <stdlib.h>
 
 struct pc_message_counters pc_message_counters;
 
-void pc_messages_start(void)
+static void start_once(void)
 {
-    static bool started;
-    if (started)
-        return;
-    started = true;
     /* A crowded rank sleeps often, and a membarrier each time would cost more than fences. */
     if (!pc_self.crowded && pc_self.size > 1)
         pc_bell_offer_to_pay(&pc_self.seat->bell);
@@ -26,6 +23,21 @@ void pc_messages_start(void)
     pc_inboxes_start();
     pc_probes_start();
     pc_partitions_start();
+}
+
+bool pc_messages_start(void)
+{
+    static bool started;
+    if (!started)
+        start_once();
+    started = true;
+    return !pc_spread.networked || pc_remote_start();
+}
+
+void pc_messages_stop(void)
+{
+    if (pc_spread.networked)
+        pc_remote_stop();
 }
 
 /* The sends on one communicator; or with none, those that the user can no longer wait for. */
@@ -61,6 +73,8 @@ void pc_messages_settle(void)
 {
     pc_advance();
     pc_wait_until(is_settled, NULL);
+    if (pc_spread.networked)
+        pc_remote_settle();
 }
 
 static bool comm_is_settled(void *argument)

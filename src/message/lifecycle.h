@@ -3,8 +3,11 @@
 
 #include "context/comm.h"
 
-/* After pc_job_join. Safe to call again. */
-void pc_messages_start(void);
+/* After pc_job_join. Safe to call again. Returns false with pc_failure() set. */
+bool pc_messages_start(void);
+
+/* After pc_messages_settle. Waits until this process may exit. */
+void pc_messages_stop(void);
 
 /* Waits for the messages in a communicator's or a session's buffer, if any, and detaches it. */
 void pc_buffer_drop(struct pc_attachment **slot);
@@ -27,6 +30,7 @@ struct pc_message_counters {
     unsigned long long posted_receives, unexpected_messages, backlog_entries;        /* levels */
     unsigned long long buffered_bytes;                                               /* a level */
     unsigned long long short_bytes, eager_bytes, pipelined_bytes, single_copy_bytes; /* received */
+    unsigned long long network_packets, network_bytes;                               /* sent */
 };
 
 extern struct pc_message_counters pc_message_counters;

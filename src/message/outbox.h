@@ -6,6 +6,9 @@
 
 #include "transport/packet.h"
 
-/* Never waits: what does not fit is copied into a backlog. `length` is at most PC_PACKET_MOST. */
+/* Never waits: what does not fit is copied into a backlog. */
 void pc_post(int process, enum pc_packet_kind kind, struct pc_label label, const void *payload,
              size_t length);
+
+/* The longest payload: PC_PACKET_MOST, or more for a remote process. */
+size_t pc_post_most(int process);

@@ -76,11 +76,17 @@ static bool is_wanted(const struct partitioned *send)
     return send->process == PC_PROC_NULL || send->rounds_wanted >= send->rounds;
 }
 
+static int start_send(struct pc_request *request);
+
 static void on_wanted(const struct pc_packet *packet)
 {
     struct partitioned *send = pc_handle_find(&by_id, packet->label.word[PC_WORD_SEND]);
     if (!send)
         return;
+    if (class_of(&send->request)->start != start_send || send->process != packet->process) {
+        pc_packet_refuse(packet, "it wants the partitions of no send to it");
+        return;
+    }
     send->receiver_id = packet->label.word[PC_WORD_RECEIVE];
     if (++send->rounds_wanted != send->rounds)
         return;
@@ -151,9 +157,22 @@ static void on_greeting(struct pc_request *request)
     pc_release(either);
 }
 
+static bool is_awaited(const struct partitioned *receive, const struct pc_packet *packet)
+{
+    int64_t start = pc_fragment_offset(packet->label), length = (int64_t)packet->length;
+    return receive && class_of(&receive->request)->start == start_receive && receive->greeted &&
+           receive->process == packet->process && receive->request.state == PC_REQUEST_ACTIVE &&
+           pc_max(length, 1) <= receive->owed && start >= 0 &&
+           start <= receive->greeting.size - length;
+}
+
 static void on_partition(const struct pc_packet *packet)
 {
     struct partitioned *receive = pc_handle_find(&by_id, packet->label.word[PC_WORD_RECEIVE]);
+    if (!is_awaited(receive, packet)) {
+        pc_packet_refuse(packet, "no receive awaits its partition");
+        return;
+    }
     int64_t start = pc_fragment_offset(packet->label), length = (int64_t)packet->length;
     int64_t end = pc_min(start + length, pc_data_size(&receive->data));
     pc_stream_write(&receive->data, start, packet->payload, length);

@@ -1,6 +1,7 @@
 #include "message/peer.h"
 
 #include "base/memory.h"
+#include "job/spread.h"
 
 struct pc_peer **pc_peers;
 int pc_peer_capacity;
@@ -16,6 +17,8 @@ PC_COLD static struct pc_peer *add_peer(int process)
     pc_list_init(&peer->backlog);
     pc_list_init(&peer->waiting);
     peer->single_copy.process = process;
+    if (pc_process_is_remote(process))
+        peer->wire = pc_net_wire(process);
     pc_peers[process] = peer;
     return peer;
 }
@@ -29,7 +32,7 @@ struct pc_peer *pc_peer(int process)
 struct pc_peer *pc_linked_peer(int process)
 {
     struct pc_peer *peer = pc_peer(process);
-    if (pc_unlikely(!peer->link.ring))
+    if (pc_unlikely(!peer->link.ring && !peer->wire))
         pc_link_open(&peer->link, process);
     return peer;
 }

@@ -3,12 +3,14 @@
 
 #include "base/list.h"
 #include "message/fragment.h"
+#include "transport/net/net.h"
 #include "transport/shm/link.h"
 #include "transport/shm/single_copy.h"
 
 struct pc_peer {
     struct pc_list backlog; /* of pc_outgoing, oldest first; nothing may overtake it */
     struct pc_link link;    /* not open until the first send */
+    struct pc_wire *wire;   /* in its place, for a remote process */
     struct pc_list waiting; /* among the peers with a backlog */
 
     /* Where the peer's next pushed fragments go, if anywhere. At most one is set. */
@@ -32,5 +34,10 @@ static inline struct pc_peer *pc_known_peer(int process)
 
 struct pc_peer *pc_peer(int process);
 
-/* The same, with its link open. */
+/* The same, with its link open unless it has a wire. */
 struct pc_peer *pc_linked_peer(int process);
+
+static inline int64_t pc_peer_packet_most(const struct pc_peer *peer)
+{
+    return peer->wire ? (int64_t)pc_net_packet_most() : PC_PACKET_MOST;
+}

@@ -32,6 +32,7 @@ struct pc_awaited {
     struct pc_request *const *requests; /* some may be NULL or complete */
     int count;
     const struct pc_route *probe; /* or NULL */
+    const int *partner;           /* or NULL: the process that the wait is for, if negative none */
 };
 
 void pc_wait_for(bool (*holds)(void *argument), void *argument, const struct pc_awaited *awaited);

@@ -1,6 +1,6 @@
 /* The packets of a message.
  *
- * A message of up to PC_PACKET_MOST bytes is one SHORT packet. Any other starts with an OFFER,
+ * A message that fits one packet is one SHORT packet. Any other starts with an OFFER,
  * which is matched in its place. Both have the envelope as their label.
  *
  *   eager         OFFER, and PUSHED fragments at once
@@ -9,6 +9,7 @@
  *   pipeline      OFFER; the receiver answers PULL; PULLED fragments follow
  *   single copy   OFFER; the receiver answers SHARE; both ends claim pieces and have the kernel
  *                 copy them, then report their totals in READ and WRITTEN
+ *   bulk          OFFER; a remote receiver answers FETCH for each piece, which then goes by itself
  *
  * A piece that the kernel refuses is pulled instead. Bytes that do not fit the receive count as
  * READ. Each end finishes when every byte is accounted for, so either can finish alone.
@@ -27,7 +28,7 @@ enum pc_offer_kind { PC_OFFER_EAGER, PC_OFFER_CONFIRMED, PC_OFFER_ENCLOSED, PC_O
 
 struct pc_offer {
     int64_t size;
-    uint64_t address; /* in the sender, or 0 if the kernel may not copy from there */
+    uint64_t address; /* in the sender, or 0 if only the sender may copy from there; 1 if remote */
     struct pc_claim claim;
     uint32_t send;
     enum pc_offer_kind kind;
@@ -38,6 +39,11 @@ enum { PC_ENCLOSED_MOST = 256 };
 /* The payload of PULL. In SHARE, `start` is the receiver's address; in READ and WRITTEN, unused. */
 struct pc_range {
     int64_t start, bytes;
+};
+
+struct pc_fetch {
+    struct pc_range range;
+    uint64_t tag;
 };
 
 static inline struct pc_label pc_envelope_label(const struct pc_route *route)

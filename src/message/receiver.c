@@ -6,9 +6,9 @@
 #include "message/backlog.h"
 #include "message/lifecycle.h"
 #include "message/outbox.h"
-#include "message/sender.h"
+#include "message/remote.h"
 #include "message/tracing.h"
-#include "transport/shm/inlet.h"
+#include "transport/inlet.h"
 
 /* Below this, the system call alone costs more than the pipeline. */
 enum { SMALLEST_SINGLE_COPY = 8 * 1024 };
@@ -63,6 +63,21 @@ static void account(struct pc_receive *receive, struct pc_peer *peer, int64_t by
         pc_inlet_pause(inlet);
     under_way--;
     pc_request_complete(&receive->request);
+}
+
+struct pc_receive *pc_receive_of_id(uint32_t id)
+{
+    return pc_handle_find(&accepted, id);
+}
+
+int pc_receive_sender(const struct pc_receive *receive)
+{
+    return pc_group_process(receive->route.comm->target, receive->request.status.source);
+}
+
+void pc_receive_account(struct pc_receive *receive, int64_t bytes)
+{
+    account(receive, pc_peer(pc_receive_sender(receive)), bytes, NULL);
 }
 
 static void await_parts(struct pc_receive *receive, int64_t bytes, uint32_t id)
@@ -127,6 +142,10 @@ static void fetch(struct pc_receive *receive, const struct pc_heading *heading, 
     await_parts(receive, bytes, pc_handle_add(&accepted, receive));
     if (!receive->id)
         pc_die("%u long messages are being received, and there can be no more.", accepted.slots);
+    if (peer->wire && heading->offer.address && pc_data_is_run(&receive->data)) {
+        pc_remote_fetch(receive, heading->process, heading->offer.send, bytes);
+        return;
+    }
     receive->way = choose_way(receive, peer, heading->offer.address);
     if (receive->way == PC_WAY_SINGLE_COPY)
         share_copy(receive, peer, heading);
@@ -171,7 +190,7 @@ void pc_receive_fill(struct pc_peer *peer, const struct pc_packet *packet)
 
 static struct pc_receive *addressed(const struct pc_packet *packet)
 {
-    return pc_handle_find(&accepted, packet->label.word[PC_WORD_RECEIVE]);
+    return pc_receive_of_id(packet->label.word[PC_WORD_RECEIVE]);
 }
 
 static void on_pulled(const struct pc_packet *packet)

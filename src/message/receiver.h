@@ -58,5 +58,10 @@ void pc_receive_deliver(struct pc_receive *receive, const struct pc_heading *hea
 /* A pushed fragment for the receive that the peer is filling. */
 void pc_receive_fill(struct pc_peer *peer, const struct pc_packet *packet);
 
+/* A receive of a long message, or NULL. It ends once all its bytes are accounted for. */
+struct pc_receive *pc_receive_of_id(uint32_t id);
+int pc_receive_sender(const struct pc_receive *receive);
+void pc_receive_account(struct pc_receive *receive, int64_t bytes);
+
 /* True while any receive is matched but not complete. */
 bool pc_receives_are_under_way(void);

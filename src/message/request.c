@@ -49,7 +49,7 @@ static bool is_not_active(void *request)
 void pc_request_wait(struct pc_request *request)
 {
     if (request->state == PC_REQUEST_ACTIVE)
-        pc_wait_for(is_not_active, request, &(struct pc_awaited){&request, 1, NULL});
+        pc_wait_for(is_not_active, request, &(struct pc_awaited){.requests = &request, .count = 1});
 }
 
 int pc_request_finish(struct pc_request *request, struct pc_status *status)

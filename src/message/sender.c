@@ -5,6 +5,7 @@
 #include "base/settings.h"
 #include "base/spares.h"
 #include "message/outbox.h"
+#include "message/remote.h"
 #include "message/tracing.h"
 
 #include <assert.h>
@@ -57,14 +58,15 @@ static void finish(struct pc_send *send)
     if (send->offer.send) {
         offered_count--;
         pc_handle_remove(&offered, send->offer.send);
-        pc_claim_close(send->offer.claim);
+        if (!send->peer->wire)
+            pc_claim_close(send->offer.claim);
     }
     if (pc_unlikely(pc_lane.observed))
         pc_trace_send_end(send);
     pc_request_complete(&send->request);
 }
 
-static void account(struct pc_send *send, int64_t bytes)
+void pc_send_account(struct pc_send *send, int64_t bytes)
 {
     send->owed -= bytes;
     if (send->owed == 0)
@@ -78,7 +80,7 @@ static void on_short_sent(struct pc_outgoing *head)
 
 static void on_body_sent(struct pc_outgoing *body)
 {
-    account(PC_CONTAINER(body, struct pc_send, body), body->end);
+    pc_send_account(PC_CONTAINER(body, struct pc_send, body), body->end);
 }
 
 static void post_short(struct pc_send *send)
@@ -99,6 +101,7 @@ static void post_offer(struct pc_send *send, enum pc_offer_kind kind, int64_t en
     send->offer.kind = kind;
     send->offer_data = pc_bytes(&send->offer, (int64_t)sizeof send->offer + enclosed);
     send->head = (struct pc_outgoing){.kind = PC_PACKET_OFFER,
+                                      .ticket = send->offer.claim.ticket,
                                       .label = pc_envelope_label(&send->route),
                                       .data = &send->offer_data,
                                       .end = send->offer_data.count};
@@ -122,6 +125,7 @@ static void await_answer(struct pc_send *send)
     if (!send->offer.send)
         pc_die("%u long or synchronous sends are waiting, and there can be no more.",
                offered.slots);
+    send->answered = 0;
     offered_count++;
 }
 
@@ -145,13 +149,13 @@ static void post_for_confirmation(struct pc_send *send)
 static void offer_and_await_answer(struct pc_send *send)
 {
     await_answer(send);
-    send->offer.claim = pc_claim_open();
+    send->offer.claim = send->peer->wire ? pc_remote_claim() : pc_claim_open();
     if (send->owed <= PC_ENCLOSED_MOST) {
         post_enclosed(send);
         return;
     }
     if (send->mode != PC_SEND_BUFFERED && send->offer.claim.ticket && pc_data_is_run(&send->data))
-        send->offer.address = (uintptr_t)pc_data_start(&send->data);
+        send->offer.address = send->peer->wire ? 1 : (uintptr_t)pc_data_start(&send->data);
     post_offer(send, PC_OFFER_LONG, 0);
 }
 
@@ -178,7 +182,7 @@ void pc_send_begin(struct pc_send *send)
         offer_and_await_answer(send);
     else if (send->mode == PC_SEND_CONFIRMED)
         post_for_confirmation(send);
-    else if (send->owed > PC_PACKET_MOST)
+    else if (send->owed > pc_peer_packet_most(send->peer))
         post_eagerly(send, PC_OFFER_EAGER);
     else
         post_short(send);
@@ -200,6 +204,12 @@ struct pc_send *pc_send_start(const struct pc_route *route, const struct pc_data
     return send;
 }
 
+void pc_send_end_cancelled(struct pc_send *send)
+{
+    send->request.status.cancelled = true;
+    finish(send);
+}
+
 int pc_send_cancel(struct pc_request *request)
 {
     struct pc_send *send = (struct pc_send *)request;
@@ -214,18 +224,20 @@ int pc_send_cancel(struct pc_request *request)
         pc_backlog_replace_by_copy(&send->body);
         finish(send);
         return 0;
+    } else if (send->peer->wire) {
+        pc_remote_withdraw(send);
+        return 0;
     } else if (!pc_claim_withdraw(send->offer.claim)) {
         return 0;
     }
-    request->status.cancelled = true;
-    finish(send);
+    pc_send_end_cancelled(send);
     return 0;
 }
 
 static void on_pull_sent(struct pc_outgoing *outgoing)
 {
     struct pull *pull = PC_CONTAINER(outgoing, struct pull, outgoing);
-    account(pull->send, pull->bytes);
+    pc_send_account(pull->send, pull->bytes);
     pc_spare_give_back(&spare_pulls, pull);
 }
 
@@ -244,10 +256,15 @@ static void pipeline(struct pc_send *send, struct pc_label ids, struct pc_range 
     pc_backlog_add(send->peer, &pull->outgoing);
 }
 
+struct pc_send *pc_send_of_id(uint32_t id)
+{
+    return pc_handle_find(&offered, id);
+}
+
 /* An answer always finds its send, which cannot finish or be cancelled without it. */
 static struct pc_send *answered(const struct pc_packet *packet)
 {
-    return pc_handle_find(&offered, packet->label.word[PC_WORD_SEND]);
+    return pc_send_of_id(packet->label.word[PC_WORD_SEND]);
 }
 
 static void on_pull(const struct pc_packet *packet)
@@ -257,7 +274,7 @@ static void on_pull(const struct pc_packet *packet)
 
 static void on_read(const struct pc_packet *packet)
 {
-    account(answered(packet), ((const struct pc_range *)packet->payload)->bytes);
+    pc_send_account(answered(packet), ((const struct pc_range *)packet->payload)->bytes);
 }
 
 static void on_share(const struct pc_packet *packet)
@@ -276,7 +293,7 @@ static void on_share(const struct pc_packet *packet)
     struct pc_range refused[2], written = {.bytes = pc_share_copy(&share, refused)};
     if (written.bytes) {
         pc_post(packet->process, PC_PACKET_WRITTEN, packet->label, &written, sizeof written);
-        account(send, written.bytes);
+        pc_send_account(send, written.bytes);
     }
     for (int i = 0; i < 2 && refused[i].bytes; i++)
         pipeline(send, packet->label, refused[i]);

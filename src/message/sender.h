@@ -18,6 +18,7 @@ struct pc_send {
     /* While it is active. */
     struct pc_peer *peer;
     int64_t owed;                  /* bytes that are not yet sent or read */
+    int64_t answered;              /* bytes that a remote receiver has asked for or read */
     struct pc_outgoing head, body; /* the packet that is matched; an eager message's fragments */
     struct pc_data offer_data;
     struct pc_offer offer;
@@ -63,6 +64,11 @@ int64_t pc_send_progress(const struct pc_send *send);
 /* The three steps above, for a send that is not persistent. */
 struct pc_send *pc_send_start(const struct pc_route *route, const struct pc_data *data,
                               enum pc_send_mode mode);
+
+/* A send that waits for an answer, or NULL. It ends once all its bytes are accounted for. */
+struct pc_send *pc_send_of_id(uint32_t id);
+void pc_send_account(struct pc_send *send, int64_t bytes);
+void pc_send_end_cancelled(struct pc_send *send);
 
 /* Visits the sends that wait for an answer. */
 void pc_sends_visit(pc_unmatched_visitor *visit, void *argument);

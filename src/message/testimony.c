@@ -5,6 +5,7 @@
 #include "base/thread.h"
 #include "job/report.h"
 #include "job/site.h"
+#include "job/spread.h"
 #include "message/exchange.h"
 #include "message/inbox.h"
 #include "message/sender.h"
@@ -118,13 +119,16 @@ static void state_call(struct pc_statement *statement, const struct pc_waiter *w
     pc_site_of(&call->site, waiter->call.caller);
 }
 
+static void add_partner(struct pc_statement *statement, int process)
+{
+    if (process >= 0 && process < pc_min(pc_self.size, PC_STATED_RANKS))
+        statement->partners[process / 8] |= (uint8_t)(1 << process % 8);
+}
+
 static void add_partners(struct pc_statement *statement, const struct pc_group *group)
 {
-    for (int rank = 0; rank < group->size; rank++) {
-        int process = pc_group_process(group, rank);
-        if (process < pc_min(pc_self.size, PC_STATED_RANKS))
-            statement->partners[process / 8] |= (uint8_t)(1 << process % 8);
-    }
+    for (int rank = 0; rank < group->size; rank++)
+        add_partner(statement, pc_group_process(group, rank));
 }
 
 /* A call on a communicator that is blocked in itself, and not for a message, is collective. */
@@ -136,7 +140,10 @@ static void state_partners(struct pc_statement *statement, const struct pc_waite
     for (int kind = PC_STATED_RECEIVE; kind <= PC_STATED_SEND; kind++)
         if (statement->counts[kind] && statement->messages[kind][0].awaited)
             return;
-    if (comm) {
+    const int *partner = waiter->awaited ? waiter->awaited->partner : NULL;
+    if (partner) {
+        add_partner(statement, *partner);
+    } else if (comm) {
         add_partners(statement, comm->local);
         add_partners(statement, comm->target);
     }
@@ -205,7 +212,7 @@ static void consider_being_stuck(struct pc_waiter *waiter, uint32_t armed)
     if (!all_sleep_on(armed))
         return;
     const struct pc_statement *statement = testify();
-    if (statement && !pc_self.launch)
+    if (statement && !pc_self.launch && pc_self.size == 1)
         report_lone_deadlock(statement);
     if (statement)
         atomic_store(&pc_self.seat->stuck_at, armed);
@@ -216,6 +223,8 @@ void pc_sleep(struct pc_waiter *waiter, uint32_t armed)
     pc_list_append(&waiters, &waiter->node);
     waiter->armed = armed;
     pc_lane.sleepers++;
+    if (pc_spread.networked)
+        pc_net_sleep_begins();
     for (;;) {
         pc_unlock_quietly();
         bool rang = pc_bell_sleep_for(pc_lane.bell, armed, PATIENCE_MILLISECONDS);
@@ -224,6 +233,8 @@ void pc_sleep(struct pc_waiter *waiter, uint32_t armed)
             break;
         consider_being_stuck(waiter, armed);
     }
+    if (pc_spread.networked)
+        pc_net_sleep_ends();
     pc_lane.sleepers--;
     pc_list_remove(&waiter->node);
 }

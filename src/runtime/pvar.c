@@ -26,6 +26,8 @@ static const struct variable variables[] = {
     MESSAGES(eager_bytes, AGGREGATE, "Bytes received in longer messages that were sent at once."),
     MESSAGES(pipelined_bytes, AGGREGATE, "Bytes of long messages received through shared chunks."),
     MESSAGES(single_copy_bytes, AGGREGATE, "Bytes of long messages received by a single copy."),
+    MESSAGES(network_packets, AGGREGATE, "Packets sent through the network."),
+    MESSAGES(network_bytes, AGGREGATE, "Bytes sent through the network, in packets or in bulk."),
 };
 
 struct session {

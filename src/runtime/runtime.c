@@ -66,7 +66,8 @@ static int start(int level)
     pc_groups_start();
     pc_comms_start();
     pc_checker_start();
-    pc_messages_start();
+    if (!pc_messages_start())
+        return PC_ERR_OTHER;
     pc_meetings_start();
     pc_environment_start();
     thread_level = level;
@@ -96,6 +97,8 @@ static void settle_if_last(void)
 static void leave(void)
 {
     settle_if_last();
+    if (sessions == 1)
+        pc_messages_stop();
     if (--sessions == 0) {
         pc_running = false;
         pc_lane_set_stopped(true);

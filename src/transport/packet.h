@@ -13,6 +13,8 @@ enum pc_packet_kind {
     PC_PACKET_SHARE,
     PC_PACKET_READ,
     PC_PACKET_WRITTEN,
+    PC_PACKET_FETCH,
+    PC_PACKET_WITHDRAWN, /* made by the network itself */
     PC_PACKET_PARTITIONS_WANTED,
     PC_PACKET_PARTITION,
     PC_PACKET_COLLECTIVE,
@@ -41,7 +43,8 @@ struct pc_packet {
 typedef void pc_packet_handler(const struct pc_packet *packet);
 
 /* From a handler that finds a packet malformed, and has acted on none of it. A handler checks every
- * length, id and offset before use. The job ends once the handler returns; `what` says what is bad.
+ * length, id and offset before use. This ends the job, except in a fuzz target; `what` says what is
+ * bad.
  */
 PC_COLD void pc_packet_refuse(const struct pc_packet *packet, const char *what);
 

@@ -13,163 +13,132 @@ enum {
     MOST_WATCHED = 16,
     CALLS_PER_SWEEP = 256, /* of the doorbell, by senders that found no place among the watched */
     LINES_PER_RETURN = 64, /* what is not yet returned always leaves room for any packet */
-    ALLOWANCE = 1 << 20,
 };
 
-struct pc_inlet {
+struct reader {
+    struct pc_inlet inlet;
     struct pc_ring *ring;
     uint64_t head, given; /* the next position, and where it was when space was last returned */
     uint32_t mask;
     int process;
-    bool paused;
-    int64_t held, allowance;
     struct pc_bell *sender_bell;
     struct pc_pool *pool;
     uint64_t offset, head_at_sweep;
-    struct pc_list held_back;
 };
 
 unsigned pc_packets_since_poll;
 
-static pc_packet_handler *handlers[PC_PACKET_KINDS];
 static void (*on_asked)(void);
-static struct pc_inlet *watched[MOST_WATCHED];
+static struct reader *watched[MOST_WATCHED];
 static int watched_count, calls_since_sweep;
 static struct pc_map by_offset, by_process;
-static struct pc_list held_back = PC_LIST_EMPTY(held_back);
 
 void pc_transport_on_asked(void (*handler)(void))
 {
     on_asked = handler;
 }
 
-void pc_transport_on(enum pc_packet_kind kind, pc_packet_handler *handler)
+static void wake_waiting_sender(struct reader *reader)
 {
-    handlers[kind] = handler;
-}
-
-void pc_packet_refuse(const struct pc_packet *packet, const char *what)
-{
-    pc_die("rank %d sent a malformed packet: %s.", packet->process, what);
-}
-
-static void wake_waiting_sender(struct pc_inlet *inlet)
-{
-    if (pc_likely(pc_bell_is_quiet(inlet->sender_bell)))
+    if (pc_likely(pc_bell_is_quiet(reader->sender_bell)))
         return;
     /* Pairs with the barrier after the sender arms its bell. */
     pc_fence();
-    if (atomic_load(&inlet->ring->sender_waits))
-        pc_bell_wake(inlet->sender_bell);
+    if (atomic_load(&reader->ring->sender_waits))
+        pc_bell_wake(reader->sender_bell);
 }
 
-static void give_space(struct pc_inlet *inlet)
+static void give_space(struct reader *reader)
 {
-    inlet->given = inlet->head;
-    atomic_store_explicit(&inlet->ring->consumed, inlet->head, memory_order_release);
-    if (pc_likely(inlet->held <= inlet->allowance))
-        atomic_store_explicit(&inlet->ring->credit, inlet->head, memory_order_release);
-    else if (pc_list_is_empty(&inlet->held_back))
-        pc_list_append(&held_back, &inlet->held_back);
-    wake_waiting_sender(inlet);
+    reader->given = reader->head;
+    atomic_store_explicit(&reader->ring->consumed, reader->head, memory_order_release);
+    if (pc_inlet_may_give_credit(&reader->inlet))
+        atomic_store_explicit(&reader->ring->credit, reader->head, memory_order_release);
+    wake_waiting_sender(reader);
 }
 
-void pc_inlet_hold(struct pc_inlet *inlet, int64_t bytes)
+static void give_credit(struct pc_inlet *inlet)
 {
-    inlet->held += bytes;
-    if (pc_unlikely(inlet->held + ALLOWANCE < inlet->allowance))
-        inlet->allowance = inlet->held + ALLOWANCE;
+    give_space((struct reader *)inlet);
 }
 
-void pc_transport_grant(void)
+static struct pc_ring_slot *ready_slot(const struct reader *reader)
 {
-    for (struct pc_list *node; (node = pc_list_pop(&held_back));) {
-        struct pc_inlet *inlet = PC_CONTAINER(node, struct pc_inlet, held_back);
-        inlet->allowance = inlet->held + ALLOWANCE;
-        give_space(inlet);
-    }
-}
-
-void pc_inlet_pause(struct pc_inlet *inlet)
-{
-    inlet->paused = true;
-}
-
-static struct pc_ring_slot *ready_slot(const struct pc_inlet *inlet)
-{
-    struct pc_ring_slot *slot = &inlet->ring->slots[inlet->head & inlet->mask];
+    struct pc_ring_slot *slot = &reader->ring->slots[reader->head & reader->mask];
     uint32_t mark = atomic_load_explicit(&slot->mark, memory_order_acquire);
-    return mark == (uint32_t)inlet->head ? slot : NULL;
+    return mark == (uint32_t)reader->head ? slot : NULL;
 }
 
 const struct pc_label *pc_inlet_peek(const struct pc_inlet *inlet, unsigned lines)
 {
-    uint64_t position = inlet->head + lines;
-    const struct pc_ring_slot *slot = &inlet->ring->slots[position & inlet->mask];
+    if (inlet->is_remote)
+        return NULL;
+    const struct reader *reader = (const struct reader *)inlet;
+    uint64_t position = reader->head + lines;
+    const struct pc_ring_slot *slot = &reader->ring->slots[position & reader->mask];
     bool is_ready = atomic_load_explicit(&slot->mark, memory_order_acquire) == (uint32_t)position;
     return is_ready ? &slot->label : NULL;
 }
 
-static const void *chunk_of(struct pc_inlet *inlet, const struct pc_ring_slot *slot)
+static const void *chunk_of(struct reader *reader, const struct pc_ring_slot *slot)
 {
-    if (!inlet->pool)
-        inlet->pool = pc_pool_of(inlet->process);
-    return inlet->pool->chunks[slot->chunk - 1];
+    if (!reader->pool)
+        reader->pool = pc_pool_of(reader->process);
+    return reader->pool->chunks[slot->chunk - 1];
 }
 
 /* Takes at most one lap, which covers every packet that was ready at the start. */
-PC_NOINLINE static void drain(struct pc_inlet *inlet, bool may_pause)
+PC_NOINLINE static void drain(struct reader *reader, bool may_pause)
 {
-    uint64_t last = inlet->head + inlet->mask;
-    inlet->paused = false;
-    for (struct pc_ring_slot *slot; inlet->head <= last && (slot = ready_slot(inlet));) {
+    uint64_t last = reader->head + reader->mask;
+    reader->inlet.paused = false;
+    for (struct pc_ring_slot *slot; reader->head <= last && (slot = ready_slot(reader));) {
         bool has_chunk = slot->chunk;
-        struct pc_packet packet = {.inlet = inlet,
-                                   .process = inlet->process,
+        struct pc_packet packet = {.inlet = &reader->inlet,
+                                   .process = reader->process,
                                    .label = slot->label,
                                    .length = slot->length};
-        packet.payload = has_chunk ? chunk_of(inlet, slot) : pc_slot_payload(slot, packet.length);
-        handlers[slot->kind](&packet);
-        inlet->head += has_chunk ? 1 : pc_slot_lines(packet.length);
-        if (has_chunk || inlet->head - inlet->given >= LINES_PER_RETURN)
-            give_space(inlet);
-        if (may_pause && inlet->paused)
+        packet.payload = has_chunk ? chunk_of(reader, slot) : pc_slot_payload(slot, packet.length);
+        pc_packet_handlers[slot->kind](&packet);
+        reader->head += has_chunk ? 1 : pc_slot_lines(packet.length);
+        if (has_chunk || reader->head - reader->given >= LINES_PER_RETURN)
+            give_space(reader);
+        if (may_pause && reader->inlet.paused)
             break;
     }
 }
 
-static struct pc_inlet *open_inlet(uint64_t offset)
+static struct reader *open_reader(uint64_t offset)
 {
-    struct pc_inlet *inlet = pc_alloc(sizeof *inlet);
+    struct reader *reader = pc_alloc(sizeof *reader);
     uint32_t lines = pc_ring_lines(pc_self.job);
-    inlet->ring = pc_segment_map(&pc_self.job->segment, offset, pc_ring_bytes(lines));
-    if (!inlet->ring || pc_process_find(inlet->ring->sender, &inlet->process))
+    reader->ring = pc_segment_map(&pc_self.job->segment, offset, pc_ring_bytes(lines));
+    if (!reader->ring || pc_process_find(reader->ring->sender, &reader->process))
         pc_die("cannot receive from another process: %s", pc_failure());
-    inlet->head = inlet->given = PC_RING_START;
-    inlet->mask = lines - 1;
-    inlet->allowance = ALLOWANCE;
-    inlet->sender_bell = &pc_process_seat(inlet->process)->bell;
-    pc_list_init(&inlet->held_back);
-    inlet->offset = offset;
-    pc_map_put(&by_offset, offset, inlet);
-    pc_map_put(&by_process, (uint64_t)inlet->process, inlet);
-    return inlet;
+    reader->head = reader->given = PC_RING_START;
+    reader->mask = lines - 1;
+    pc_inlet_init(&reader->inlet, give_credit);
+    reader->sender_bell = &pc_process_seat(reader->process)->bell;
+    reader->offset = offset;
+    pc_map_put(&by_offset, offset, reader);
+    pc_map_put(&by_process, (uint64_t)reader->process, reader);
+    return reader;
 }
 
 /* Stops watching the senders that have been silent since the last sweep. */
 static void sweep(void)
 {
-    struct pc_inlet *dropped[MOST_WATCHED];
+    struct reader *dropped[MOST_WATCHED];
     int kept = 0, dropped_count = 0;
     for (int i = 0; i < watched_count; i++) {
-        struct pc_inlet *inlet = watched[i];
-        if (inlet->head == inlet->head_at_sweep) {
-            atomic_store(&inlet->ring->attention, PC_RING_IDLE);
-            dropped[dropped_count++] = inlet;
+        struct reader *reader = watched[i];
+        if (reader->head == reader->head_at_sweep) {
+            atomic_store(&reader->ring->attention, PC_RING_IDLE);
+            dropped[dropped_count++] = reader;
         } else {
-            watched[kept++] = inlet;
+            watched[kept++] = reader;
         }
-        inlet->head_at_sweep = inlet->head;
+        reader->head_at_sweep = reader->head;
     }
     watched_count = kept;
     calls_since_sweep = 0;
@@ -180,18 +149,18 @@ static void sweep(void)
         drain(dropped[i], false);
 }
 
-static void answer(struct pc_inlet *inlet)
+static void answer(struct reader *reader)
 {
     if (watched_count < MOST_WATCHED) {
-        watched[watched_count++] = inlet;
-        atomic_store(&inlet->ring->attention, PC_RING_WATCHED);
+        watched[watched_count++] = reader;
+        atomic_store(&reader->ring->attention, PC_RING_WATCHED);
     } else {
         calls_since_sweep++;
-        atomic_store(&inlet->ring->attention, PC_RING_IDLE);
+        atomic_store(&reader->ring->attention, PC_RING_IDLE);
         /* Pairs with the fence in pc_link_alert: the sender calls again, or its packet is seen. */
         pc_fence();
     }
-    drain(inlet, false);
+    drain(reader, false);
 }
 
 PC_NOINLINE static void answer_doorbell(void)
@@ -200,11 +169,11 @@ PC_NOINLINE static void answer_doorbell(void)
     if (top & PC_DOORBELL_ASKED)
         on_asked();
     for (uint64_t offset = top & ~(uint64_t)PC_DOORBELL_ASKED; offset;) {
-        struct pc_inlet *inlet = pc_map_get(&by_offset, offset);
-        if (!inlet)
-            inlet = open_inlet(offset);
-        offset = inlet->ring->next_queued;
-        answer(inlet);
+        struct reader *reader = pc_map_get(&by_offset, offset);
+        if (!reader)
+            reader = open_reader(offset);
+        offset = reader->ring->next_queued;
+        answer(reader);
     }
     if (calls_since_sweep >= CALLS_PER_SWEEP)
         sweep();
@@ -230,18 +199,19 @@ bool pc_transport_poll(void)
 void pc_transport_forget(int process)
 {
     answer_doorbell();
-    struct pc_inlet *inlet = pc_map_get(&by_process, (uint64_t)process);
-    if (inlet) {
-        drain(inlet, false);
+    struct reader *reader = pc_map_get(&by_process, (uint64_t)process);
+    if (reader) {
+        drain(reader, false);
         for (int i = 0; i < watched_count; i++)
-            if (watched[i] == inlet)
+            if (watched[i] == reader)
                 watched[i] = watched[--watched_count];
-        pc_list_remove(&inlet->held_back);
-        pc_map_remove(&by_offset, inlet->offset);
+        pc_list_remove(&reader->inlet.held_back);
+        pc_map_remove(&by_offset, reader->offset);
         pc_map_remove(&by_process, (uint64_t)process);
-        munmap(inlet->ring, pc_ring_bytes(inlet->mask + 1));
-        pc_segment_give_back(&pc_self.job->segment, inlet->offset, pc_ring_bytes(inlet->mask + 1));
-        free(inlet);
+        munmap(reader->ring, pc_ring_bytes(reader->mask + 1));
+        pc_segment_give_back(&pc_self.job->segment, reader->offset,
+                             pc_ring_bytes(reader->mask + 1));
+        free(reader);
     }
     pc_pool_forget(process);
 }

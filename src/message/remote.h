@@ -1,0 +1,27 @@
+/* What differs when the other end of a message is reached through the network. */
+#pragma once
+
+#include "message/sender.h"
+
+struct pc_receive;
+
+/* In a networked job, at each start and stop of the library. Starting returns false with
+ * pc_failure() set. Stopping waits until the process may exit. */
+bool pc_remote_start(void);
+void pc_remote_stop(void);
+
+/* Waits until all that this process has sent is in its receivers' hands. */
+void pc_remote_settle(void);
+
+/* A claim whose word is kept by the receiver's end of the wire. */
+struct pc_claim pc_remote_claim(void);
+
+/* The send is cancelled once the answer comes, if it ever does. */
+void pc_remote_withdraw(const struct pc_send *send);
+
+/* Whether an offer, from any process, has not been withdrawn. With `accept`, it no longer can be.
+ */
+bool pc_offer_stands(int sender, struct pc_claim claim, bool accept);
+
+/* Asks for the first `bytes` of a long message, for a receive that has its id. */
+void pc_remote_fetch(const struct pc_receive *receive, int sender, uint32_t send, int64_t bytes);

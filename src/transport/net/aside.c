@@ -1,0 +1,64 @@
+#include "transport/net/aside.h"
+
+#include "base/copy.h"
+#include "base/thread.h"
+#include "transport/net/arrival.h"
+#include "transport/net/keeper.h"
+
+static pc_aside_handler *_Atomic handler;
+static struct pc_list arrived = PC_LIST_EMPTY(arrived);
+static bool is_delivering;
+
+size_t pc_aside_most(void)
+{
+    return pc_net_packet_most();
+}
+
+void pc_aside_on(pc_aside_handler *new_handler)
+{
+    handler = new_handler;
+}
+
+void pc_aside_send(int process, const void *head, size_t head_length, const void *body,
+                   size_t body_length)
+{
+    pc_net_lock();
+    struct pc_operation *operation =
+        pc_wire_new_frame(pc_wire_of(process), PC_FRAME_ASIDE, head_length + body_length);
+    pc_copy(pc_frame_of(operation)->payload, head, head_length);
+    pc_copy(pc_frame_of(operation)->payload + head_length, body, body_length);
+    pc_wire_send(operation);
+    pc_net_unlock();
+}
+
+void pc_asides_add(struct pc_operation *operation)
+{
+    pc_outside_work_begin();
+    pc_list_append(&arrived, &operation->node);
+}
+
+static void handle(const struct pc_operation *operation)
+{
+    int process = operation->wire->process;
+    const char *fault =
+        handler ? handler(process, pc_frame_of(operation)->payload, pc_payload_length(operation))
+                : "nothing here takes asides";
+    if (fault)
+        pc_packet_refuse(&(struct pc_packet){.process = process}, fault);
+}
+
+void pc_asides_deliver(void)
+{
+    if (is_delivering)
+        return;
+    is_delivering = true;
+    for (struct pc_list *node; (node = pc_list_pop(&arrived));) {
+        struct pc_operation *operation = PC_CONTAINER(node, struct pc_operation, node);
+        pc_net_unlock();
+        handle(operation);
+        pc_outside_work_end();
+        pc_net_lock();
+        pc_buffer_give_back(operation);
+    }
+    is_delivering = false;
+}

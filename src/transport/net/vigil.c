@@ -1,0 +1,168 @@
+#include "transport/net/vigil.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/settings.h"
+#include "base/thread.h"
+#include "job/job.h"
+#include "job/spread.h"
+#include "transport/net/keeper.h"
+
+#include <limits.h>
+
+/* In milliseconds. */
+enum {
+    FIRST_QUESTION = 100,
+    BETWEEN_QUESTIONS = 1000,
+    AFTER_A_FAILURE = 2000, /* the launcher may know why the peer ended, so it speaks first */
+    AFTER_GOODBYE = 1000,
+    LONGEST_BEAT = 500, /* a longer one means that this process was stopped too */
+};
+
+static struct pc_list owing = PC_LIST_EMPTY(owing);
+static struct pc_wire *next_rank; /* or NULL */
+static bool is_on;
+
+void pc_vigil_begin(void)
+{
+    /* By a later session, the next rank may have exited without a word to one that had parted. */
+    static bool has_begun;
+    is_on = true;
+    if (pc_spread.hosts > 1 && !has_begun) {
+        has_begun = true;
+        next_rank = pc_wire_of((pc_self.rank + 1) % pc_self.size);
+        pc_vigil_sign_of_life(next_rank);
+    }
+}
+
+void pc_vigil_end(void)
+{
+    is_on = false;
+    next_rank = NULL;
+}
+
+static void set_owing(struct pc_wire *wire, bool owes)
+{
+    bool was_owing = !pc_list_is_empty(&wire->watched);
+    if (owes && !was_owing) {
+        pc_list_append(&owing, &wire->watched);
+        wire->silence = wire == next_rank || wire->failure ? wire->silence : 0;
+        wire->next_question = wire->silence + FIRST_QUESTION;
+    } else if (!owes && was_owing) {
+        pc_list_remove(&wire->watched);
+        if (pc_list_is_empty(&owing))
+            pc_keeper_announce();
+    }
+    /* A rank that waits for another to call MPI_Init may well be deadlocked. */
+    bool is_work = owes && (wire->has_address || wire->failure);
+    if (is_work != wire->is_work)
+        (is_work ? pc_outside_work_begin : pc_outside_work_end)();
+    wire->is_work = is_work;
+}
+
+void pc_vigil_update(struct pc_wire *wire)
+{
+    set_owing(wire, wire->sent != wire->acknowledged || wire->transfers);
+}
+
+void pc_vigil_sign_of_life(struct pc_wire *wire)
+{
+    if (wire->failure)
+        return;
+    wire->silence = 0;
+    wire->next_question = wire->sent == wire->acknowledged ? BETWEEN_QUESTIONS : FIRST_QUESTION;
+}
+
+void pc_vigil_failure(struct pc_wire *wire, const char *why)
+{
+    if (wire->failure)
+        return;
+    wire->failure = pc_clone_string(why);
+    wire->silence = 0;
+}
+
+static int patience(const struct pc_wire *wire)
+{
+    int64_t seconds = pc_setting(PC_SETTING_NET_TIMEOUT);
+    if (wire->failure)
+        return wire->parting == PC_TOGETHER ? AFTER_A_FAILURE : 0;
+    if (wire->parting == PC_THEY_PARTED &&
+        !pc_is_after(wire->sent_by_last_payload, wire->acknowledged))
+        return AFTER_GOODBYE;
+    return seconds ? (int)seconds * 1000 : INT_MAX;
+}
+
+static void give_up(struct pc_wire *wire)
+{
+    const char *host = pc_process_host_name(wire->process);
+    if (wire->parting != PC_TOGETHER || !is_on) {
+        set_owing(wire, false);
+        pc_list_remove(&wire->stalled);
+    } else if (wire->failure) {
+        pc_die("lost rank %d on host %s: %s", wire->process, host, wire->failure);
+    } else {
+        pc_die(
+            "lost rank %d on host %s: it has not answered for %d s. It has ended or is "
+            "stopped, or the network to it is down or closed. PARCELL_NET_TIMEOUT sets the time.",
+            wire->process, host, wire->silence / 1000);
+    }
+}
+
+/* Behind a frame that cannot leave, a question would only wait too. */
+static void ask(struct pc_wire *wire)
+{
+    wire->next_question = wire->silence + (int)pc_min(wire->silence, BETWEEN_QUESTIONS);
+    if (pc_list_is_empty(&wire->queue))
+        pc_wire_signal(wire, PC_FRAME_QUESTION);
+}
+
+static void watch(struct pc_wire *wire, int elapsed)
+{
+    bool is_unborn = !wire->has_address && !wire->failure && !pc_list_is_empty(&wire->queue);
+    if (is_unborn)
+        return;
+    wire->silence = (int)pc_min(wire->silence + elapsed, INT_MAX - 2 * BETWEEN_QUESTIONS);
+    if (wire->silence >= patience(wire))
+        give_up(wire);
+    else if (wire->silence >= wire->next_question)
+        ask(wire);
+}
+
+void pc_vigil_beat(void)
+{
+    static int64_t last;
+    int64_t now = pc_nanoseconds() / 1000000;
+    int elapsed = last ? (int)pc_min(now - last, LONGEST_BEAT) : 0;
+    last = now;
+    if (next_rank && next_rank->parting == PC_TOGETHER && pc_list_is_empty(&next_rank->watched))
+        watch(next_rank, elapsed);
+    for (struct pc_list *node = owing.next, *next; node != &owing; node = next) {
+        next = node->next;
+        watch(PC_CONTAINER(node, struct pc_wire, watched), elapsed);
+    }
+}
+
+bool pc_vigil_is_settled(void)
+{
+    return pc_list_is_empty(&owing);
+}
+
+void pc_vigil_ask_all(void)
+{
+    for (struct pc_list *node = owing.next; node != &owing; node = node->next)
+        pc_wire_signal(PC_CONTAINER(node, struct pc_wire, watched), PC_FRAME_QUESTION);
+}
+
+void pc_vigil_say_goodbye(void)
+{
+    if (next_rank)
+        pc_wire_of((pc_self.rank + pc_self.size - 1) % pc_self.size);
+    for (struct pc_list *node = pc_wires.next; node != &pc_wires; node = node->next) {
+        struct pc_wire *wire = PC_CONTAINER(node, struct pc_wire, node);
+        if (wire->parting == PC_TOGETHER) {
+            wire->parting = PC_WE_PARTED;
+            pc_wire_signal(wire, PC_FRAME_GOODBYE);
+        }
+    }
+}

@@ -1,0 +1,124 @@
+#include "transport/net/wire.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "job/job.h"
+#include "transport/net/arrival.h"
+#include "transport/net/keeper.h"
+#include "transport/net/vigil.h"
+
+struct pc_list pc_wires = PC_LIST_EMPTY(pc_wires);
+
+static struct pc_map by_process;
+static struct pc_list stalled = PC_LIST_EMPTY(stalled);
+
+struct pc_wire *pc_wire_of(int process)
+{
+    struct pc_wire *wire = pc_map_get(&by_process, (uint64_t)process);
+    if (pc_likely(wire))
+        return wire;
+    wire = pc_alloc(sizeof *wire);
+    pc_inlet_init(&wire->inlet, pc_arrivals_give_credit);
+    wire->inlet.is_remote = true;
+    wire->process = process;
+    pc_list_init(&wire->queue);
+    pc_list_init(&wire->stalled);
+    pc_list_init(&wire->watched);
+    pc_list_append(&pc_wires, &wire->node);
+    pc_map_put(&by_process, (uint64_t)process, wire);
+    return wire;
+}
+
+struct pc_operation *pc_wire_new_frame(struct pc_wire *wire, enum pc_frame_type type,
+                                       size_t payload)
+{
+    struct pc_operation *operation = pc_buffer_take(PC_SEND_FRAME, payload);
+    operation->wire = wire;
+    *pc_frame_of(operation) =
+        (struct pc_frame){.key = pc_frame_key(), .source = pc_self.rank, .type = (uint16_t)type};
+    return operation;
+}
+
+static bool find_address(struct pc_wire *wire)
+{
+    struct pc_card card = {0};
+    enum pc_lookup lookup = pc_directory_find(wire->process, &card);
+    if (lookup == PC_LOOKUP_NOT_YET)
+        return false;
+    wire->has_address = lookup == PC_LOOKUP_FOUND && pc_fabric_add_peer(&card, &wire->address);
+    if (!wire->has_address)
+        pc_vigil_failure(wire, pc_failure());
+    /* This rank may have said that it is stuck, while the peer had yet to start. */
+    pc_vigil_update(wire);
+    pc_keeper_announce();
+    return wire->has_address;
+}
+
+/* Returns false if the operation is still this wire's to post. */
+static bool post(struct pc_wire *wire, struct pc_operation *operation)
+{
+    if (operation->kind == PC_SEND_FRAME) {
+        pc_frame_of(operation)->acknowledged = wire->received;
+        pc_frame_of(operation)->credit = wire->credit_given;
+    }
+    enum pc_posting posting = pc_fabric_post(operation, wire->address);
+    if (posting == PC_POST_FAILED)
+        pc_vigil_failure(wire, pc_failure());
+    if (posting == PC_POST_FAILED || posting == PC_POST_LATER)
+        return false;
+    pc_list_remove(&operation->node);
+    if (posting == PC_POSTED_DONE)
+        pc_buffer_give_back(operation);
+    return true;
+}
+
+static void post_queue(struct pc_wire *wire)
+{
+    bool may_post = !wire->failure && (wire->has_address || find_address(wire));
+    while (may_post && !pc_list_is_empty(&wire->queue))
+        may_post = post(wire, PC_CONTAINER(wire->queue.next, struct pc_operation, node));
+    if (may_post || wire->failure) {
+        pc_list_remove(&wire->stalled);
+    } else if (pc_list_is_empty(&wire->stalled)) {
+        pc_list_append(&stalled, &wire->stalled);
+        pc_keeper_nudge();
+    }
+}
+
+static void number_frame(struct pc_wire *wire, struct pc_frame *frame)
+{
+    frame->number = wire->sent++;
+    wire->credit_told = wire->credit_given;
+    if (frame->type == PC_FRAME_PACKET || frame->type == PC_FRAME_ASIDE) {
+        wire->sent_by_last_payload = wire->sent;
+        wire->parting = PC_TOGETHER;
+    }
+}
+
+void pc_wire_send(struct pc_operation *operation)
+{
+    struct pc_wire *wire = operation->wire;
+    if (operation->kind == PC_SEND_FRAME && pc_frame_is_numbered(pc_frame_of(operation)))
+        number_frame(wire, pc_frame_of(operation));
+    pc_list_append(&wire->queue, &operation->node);
+    post_queue(wire);
+    pc_vigil_update(wire);
+}
+
+void pc_wire_signal(struct pc_wire *wire, enum pc_frame_type type)
+{
+    pc_wire_send(pc_wire_new_frame(wire, type, 0));
+}
+
+void pc_wires_retry(void)
+{
+    for (struct pc_list *node = stalled.next, *next; node != &stalled; node = next) {
+        next = node->next;
+        post_queue(PC_CONTAINER(node, struct pc_wire, stalled));
+    }
+}
+
+bool pc_wires_are_stalled(void)
+{
+    return !pc_list_is_empty(&stalled);
+}
