@@ -38,10 +38,9 @@ int pc_not_running(void)
     return pc_fail(PC_ERR_OTHER, "called before MPI_Init or MPI_Session_init.");
 }
 
-/* Where mpiexec started the process, that has warned of unknown names already. */
 int pc_runtime_load_settings(void)
 {
-    return pc_settings_load(!getenv("PARCELL_JOB")) ? 0 : PC_ERR_ARG;
+    return pc_settings_load(pc_job_should_warn()) ? 0 : PC_ERR_ARG;
 }
 
 void pc_runtime_expect_threads(void)

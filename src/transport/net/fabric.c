@@ -6,6 +6,8 @@ struct pc_fabric_limits pc_fabric_limits;
 
 #if __has_include(<rdma/fabric.h>)
 
+#include "job/module.h"
+
 #include <assert.h>
 #include <dlfcn.h>
 #include <rdma/fabric.h>
@@ -46,7 +48,7 @@ static void *open_library(void)
     struct sigaction before[PC_COUNT_OF(taken)];
     for (size_t i = 0; i < PC_COUNT_OF(taken); i++)
         sigaction(taken[i], NULL, &before[i]);
-    void *handle = dlopen("libfabric.so.1", RTLD_NOW | RTLD_LOCAL);
+    void *handle = pc_module_open("libfabric.so.1");
     for (size_t i = 0; i < PC_COUNT_OF(taken); i++)
         sigaction(taken[i], &before[i], NULL);
     return handle;
@@ -55,12 +57,14 @@ static void *open_library(void)
 static bool load(void)
 {
     void *handle = open_library();
-    return (handle && FIND(handle, version) && FIND(handle, getinfo) && FIND(handle, dupinfo) &&
+    if (!handle)
+        return pc_fail(false,
+                       "this job needs the network, and so libfabric on every host (Debian: "
+                       "libfabric1): %s",
+                       pc_failure());
+    return (FIND(handle, version) && FIND(handle, getinfo) && FIND(handle, dupinfo) &&
             FIND(handle, freeinfo) && FIND(handle, fabric) && FIND(handle, strerror)) ||
-           pc_fail(false,
-                   "this job needs the network, and libfabric does not load: %s. Install it on "
-                   "every host; Debian calls it libfabric1.",
-                   dlerror());
+           pc_fail(false, "libfabric is not whole: %s.", dlerror());
 }
 
 static bool succeeds(long result, const char *call)
