@@ -72,7 +72,10 @@ struct pc_receive *pc_receive_of_id(uint32_t id)
 
 int pc_receive_sender(const struct pc_receive *receive)
 {
-    return pc_group_process(receive->route.comm->target, receive->request.status.source);
+    /* A message that came before its communicator had members could name any source. */
+    const struct pc_group *group = receive->route.comm->target;
+    int source = receive->request.status.source;
+    return source < group->size ? pc_group_process(group, source) : pc_self.rank;
 }
 
 void pc_receive_account(struct pc_receive *receive, int64_t bytes)

@@ -11,7 +11,7 @@ static const char *vet_envelope(const struct pc_packet *packet)
     int source = (int)packet->label.word[PC_WORD_SOURCE];
     if (source < 0 || (int)packet->label.word[PC_WORD_TAG] < 0)
         return "its source or tag is negative";
-    if (comm && comm->target &&
+    if (comm && comm->target->size &&
         (source >= comm->target->size || pc_group_process(comm->target, source) != packet->process))
         return "its source is not its sender's rank";
     const struct pc_peer *peer = pc_peer(packet->process);
