@@ -2,8 +2,8 @@
 """Times PETSc, FFTW and h5py jobs on Parcell, MPICH and Intel MPI, in one run.
 
 The same binaries, conda-forge's builds for MPICH, run on each library. Every job checks its result.
-A cell is the best of the rounds, in seconds: of the work alone, and of the whole job with its
-start-up and checks. "lead" is the faster peer's time over Parcell's.
+A cell is the best and the worst of the rounds, in seconds: of the work alone, and of the whole job
+with its start-up and checks. "lead" is the faster peer's best time over Parcell's.
 """
 
 from __future__ import annotations
@@ -64,6 +64,12 @@ def run_once(library: Library, command: list[str], ranks: int) -> Seconds | None
     return None
 
 
+def range_text(times: list[float] | None) -> str:
+    if not times:
+        return "-"
+    return " to ".join(dict.fromkeys(map(tables.figure, (min(times), max(times)))))
+
+
 def compare(libraries: list[Library], job: str, ranks: int, rounds: int, root: Path) -> None:
     commands = [command_for(library, job, root) for library in libraries]
     runs: dict[str, list[Seconds]] = {}
@@ -71,11 +77,12 @@ def compare(libraries: list[Library], job: str, ranks: int, rounds: int, root: P
         for library, command in zip(libraries, commands):
             if seconds := run_once(library, command, ranks):
                 runs.setdefault(library.title, []).append(seconds)
-    work = {title: min(run.work for run in each) for title, each in runs.items()}
-    whole = {title: min(run.whole for run in each) for title, each in runs.items()}
+    work = {title: [run.work for run in each] for title, each in runs.items()}
+    whole = {title: [run.whole for run in each] for title, each in runs.items()}
     for part, times in ("work", work), ("whole job", whole):
-        figures = [tables.figure(times.get(title)) for title in tables.titles_of(libraries)]
-        tables.line(job, str(ranks), part, *figures, tables.ratio(lead_of(times)))
+        ranges = [range_text(times.get(title)) for title in tables.titles_of(libraries)]
+        lead = lead_of({title: min(each) for title, each in times.items()})
+        tables.line(job, str(ranks), part, *ranges, tables.ratio(lead))
 
 
 def main() -> None:

@@ -6,6 +6,7 @@ changes severalfold within seconds, so only batches taken at the same distance a
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -16,7 +17,7 @@ from libraries import HERE, OURS, Library
 PATIENCE = 30  # seconds for one job; a row that a library has not printed by then shows "-"
 SAME = 1.15  # distances within this factor count as the same
 ENOUGH = 10  # batches that a cell should have; with under half of that, its row has no lead
-EXTRA_ROUNDS = 8
+EXTRA_ROUNDS = int(os.environ.get("EXTRA_ROUNDS", "8"))
 NO_DISTANCE = 1.0  # what rows.c prints unless there are two ranks
 
 

@@ -10,7 +10,7 @@ from petsc4py import PETSc
 from timing import report, timed
 
 SIDE = 300
-SOLVES = 6
+SOLVES = 18
 
 matrix = PETSc.Mat().createAIJ(SIDE**2, nnz=(5, 2))
 points = np.arange(*matrix.getOwnershipRange(), dtype=PETSc.IntType)
