@@ -8,27 +8,27 @@
 /* Ranges that overlap compare equal, so the tree finds whichever member a key touches. */
 static int compare(const void *left, const void *right)
 {
-    const struct pc_range *a = left, *b = right;
+    const struct pc_interval *a = left, *b = right;
     return a->end <= b->start ? -1 : b->end <= a->start;
 }
 
-bool pc_ranges_add(struct pc_ranges *ranges, struct pc_range *range)
+bool pc_ranges_add(struct pc_ranges *ranges, struct pc_interval *range)
 {
-    struct pc_range **place = tsearch(range, &ranges->root, compare);
+    struct pc_interval **place = tsearch(range, &ranges->root, compare);
     if (!place)
         pc_die("out of memory for the table of address ranges.");
     return *place == range;
 }
 
-void pc_ranges_remove(struct pc_ranges *ranges, struct pc_range *range)
+void pc_ranges_remove(struct pc_ranges *ranges, struct pc_interval *range)
 {
     tdelete(range, &ranges->root, compare);
 }
 
-struct pc_range *pc_ranges_find(const struct pc_ranges *ranges, uintptr_t address)
+struct pc_interval *pc_ranges_find(const struct pc_ranges *ranges, uintptr_t address)
 {
-    struct pc_range key = {address, address + 1};
-    struct pc_range **place = key.end ? tfind(&key, &ranges->root, compare) : NULL;
+    struct pc_interval key = {address, address + 1};
+    struct pc_interval **place = key.end ? tfind(&key, &ranges->root, compare) : NULL;
     return place ? *place : NULL;
 }
 
@@ -38,7 +38,7 @@ bool pc_ranges_cover(const struct pc_ranges *ranges, uintptr_t address, int64_t 
     if (__builtin_add_overflow(address, bytes, &end))
         return false;
     while (address < end) {
-        const struct pc_range *range = pc_ranges_find(ranges, address);
+        const struct pc_interval *range = pc_ranges_find(ranges, address);
         if (!range)
             return false;
         address = range->end;

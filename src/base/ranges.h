@@ -6,7 +6,7 @@
 
 #include "base/compiler.h"
 
-struct pc_range {
+struct pc_interval {
     uintptr_t start, end;
 };
 
@@ -15,11 +15,11 @@ struct pc_ranges {
 };
 
 /* Returns false, and adds nothing, if the range overlaps a member. */
-bool pc_ranges_add(struct pc_ranges *ranges, struct pc_range *range);
-void pc_ranges_remove(struct pc_ranges *ranges, struct pc_range *range);
+bool pc_ranges_add(struct pc_ranges *ranges, struct pc_interval *range);
+void pc_ranges_remove(struct pc_ranges *ranges, struct pc_interval *range);
 
 /* The member that holds the address, or NULL. */
-struct pc_range *pc_ranges_find(const struct pc_ranges *ranges, uintptr_t address);
+struct pc_interval *pc_ranges_find(const struct pc_ranges *ranges, uintptr_t address);
 
 /* True if every one of the bytes is in some member. */
 bool pc_ranges_cover(const struct pc_ranges *ranges, uintptr_t address, int64_t bytes);

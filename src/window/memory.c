@@ -15,7 +15,7 @@ enum {
 };
 
 struct block {
-    struct pc_range range;
+    struct pc_interval range;
     struct pc_mapping mapping; /* if it is shared */
     uint64_t claim;
     struct pc_list node;
@@ -60,7 +60,7 @@ static void keep(struct block *block)
 static struct block *take_kept(int64_t bytes, int64_t alignment)
 {
     for (struct pc_list *node = kept.previous; node != &kept; node = node->previous) {
-        const struct pc_range *range = &PC_CONTAINER(node, struct block, node)->range;
+        const struct pc_interval *range = &PC_CONTAINER(node, struct block, node)->range;
         int64_t room = (int64_t)(range->end - range->start);
         if (bytes <= room && room / 2 <= pc_max(bytes, PC_PAGE) &&
             range->start % (uintptr_t)alignment == 0) {
@@ -97,7 +97,7 @@ static struct block *take_from_heap(int64_t bytes, int64_t alignment)
     if (posix_memalign(&memory, (size_t)alignment, (size_t)bytes) != 0)
         return NULL;
     struct block *block = pc_alloc(sizeof *block);
-    block->range = (struct pc_range){(uintptr_t)memory, (uintptr_t)memory + (uintptr_t)bytes};
+    block->range = (struct pc_interval){(uintptr_t)memory, (uintptr_t)memory + (uintptr_t)bytes};
     return block;
 }
 

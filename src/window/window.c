@@ -181,7 +181,7 @@ int pc_win_attach(struct pc_win *win, void *base, int64_t size)
     int error = require_dynamic(win);
     if (error)
         return error;
-    struct pc_range wanted = {.start = (uintptr_t)base};
+    struct pc_interval wanted = {.start = (uintptr_t)base};
     if (size < 0 || __builtin_add_overflow(wanted.start, size, &wanted.end))
         return pc_fail(PC_ERR_SIZE, "size is %lld, which is not that of any memory at %p.",
                        (long long)size, base);
@@ -189,7 +189,7 @@ int pc_win_attach(struct pc_win *win, void *base, int64_t size)
         win->empty_regions++;
         return 0;
     }
-    struct pc_range *region = pc_clone(&wanted, sizeof wanted);
+    struct pc_interval *region = pc_clone(&wanted, sizeof wanted);
     if (pc_ranges_add(&win->regions, region))
         return 0;
     free(region);
@@ -202,7 +202,7 @@ int pc_win_detach(struct pc_win *win, const void *base)
     int error = require_dynamic(win);
     if (error)
         return error;
-    struct pc_range *region = pc_ranges_find(&win->regions, (uintptr_t)base);
+    struct pc_interval *region = pc_ranges_find(&win->regions, (uintptr_t)base);
     if (region && region->start == (uintptr_t)base) {
         pc_ranges_remove(&win->regions, region);
         free(region);
