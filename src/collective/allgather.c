@@ -126,6 +126,9 @@ int pc_allgatherv(const struct pc_data *send, const struct pc_blocks *receive, s
                   struct pc_form form)
 {
     struct pc_call call = pc_call_begin(PC_CALL_ALLGATHERV, PC_NO_ROOT, comm, form);
+    int error = call.board ? pc_board_allgatherv(&call, send, receive) : PC_BY_SCHEDULE;
+    if (error != PC_BY_SCHEDULE)
+        return error;
     struct pc_schedule *schedule = pc_schedule_new(&call, NULL);
     if (!pc_comm_is_inter(comm))
         add_within(schedule, send, receive, listed_bytes(receive, schedule->size) / schedule->size);

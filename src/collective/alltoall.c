@@ -152,6 +152,10 @@ int pc_alltoallv(const struct pc_blocks *send, const struct pc_blocks *receive,
 {
     enum pc_call_kind kind = receive->types ? PC_CALL_ALLTOALLW : PC_CALL_ALLTOALLV;
     struct pc_call call = pc_call_begin(kind, PC_NO_ROOT, comm, form);
+    int error =
+        call.board ? pc_board_alltoallv(&call, send ? send : receive, receive) : PC_BY_SCHEDULE;
+    if (error != PC_BY_SCHEDULE)
+        return error;
     struct pc_schedule *schedule = pc_schedule_new(&call, NULL);
     add_direct(schedule, send, receive);
     return pc_schedule_submit(schedule);

@@ -190,7 +190,8 @@ int pc_board_hear(const struct pc_call *call, int64_t bytes, int first, int end)
         if (rank == board->rank)
             continue;
         const struct pc_slot *slot = pc_board_slot(board, board->round, rank);
-        struct pc_arrival arrival = {rank, slot->stamp, slot->bytes, bytes};
+        struct pc_arrival arrival = {rank, slot->stamp, slot->bytes,
+                                     bytes == PC_ANY_BYTES ? slot->bytes : bytes};
         if (pc_unlikely(!pc_arrival_agrees(call, &arrival)))
             return pc_disagreement(call, &arrival);
         if (pc_unlikely(slot->tag != (uint16_t)call->tag))

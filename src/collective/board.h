@@ -19,6 +19,7 @@ enum {
     PC_BOARD_TRAYS = 4,
     PC_SLOT_PAYLOAD = 112,
     PC_TRAY_BYTES = 64 << 10,
+    PC_ANY_BYTES = -1, /* for pc_board_hear */
 };
 
 struct pc_slot {

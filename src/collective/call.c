@@ -4,7 +4,6 @@
 #include "base/memory.h"
 #include "base/settings.h"
 #include "collective/board.h"
-#include "collective/board_calls.h"
 #include "collective/collective.h"
 #include "message/route.h"
 
@@ -85,8 +84,6 @@ struct pc_call pc_call_begin(enum pc_call_kind kind, int root, struct pc_comm *c
         board = board_of(series, comm);
     struct pc_call call = next_call(series, kind, root, form);
     call.board = board;
-    if (kind > PC_CALL_ALLREDUCE && call.board)
-        pc_board_decline(&call, 0, 0, 0);
     return call;
 }
 

@@ -22,7 +22,7 @@ enum pc_call_kind {
     PC_CALL_ALLGATHER,
     PC_CALL_ALLTOALL,
     PC_CALL_REDUCE,
-    PC_CALL_ALLREDUCE, /* the last that can run on a board */
+    PC_CALL_ALLREDUCE,
     PC_CALL_GATHERV,
     PC_CALL_SCATTERV,
     PC_CALL_ALLGATHERV,

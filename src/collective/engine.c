@@ -27,7 +27,7 @@ static void check(struct pc_schedule *schedule, const struct pc_arrival *arrival
     if (pc_likely(pc_arrival_agrees(&schedule->call, arrival)))
         return;
     /* What a sound rank says is nearer to the cause than another rank's failure. */
-    bool hearsay = arrival->stamp & PC_STAMP_SPOILED;
+    bool hearsay = (arrival->stamp ^ schedule->call.stamp) == PC_STAMP_SPOILED;
     if (schedule->error_is_hearsay && !hearsay)
         schedule->request.status.error = 0;
     if (!schedule->request.status.error)

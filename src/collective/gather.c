@@ -138,9 +138,15 @@ static void add_direct_gather(struct pc_schedule *schedule, const struct pc_data
         pc_add_send_across(schedule, root, *send);
         return;
     }
-    for (int rank = 0; rank < schedule->call.comm->target->size; rank++)
-        if (rank != root)
+    const struct pc_call *call = &schedule->call;
+    bool mixed = call->board && (call->stamp & PC_STAMP_KIND) == PC_CALL_GATHERV;
+    for (int rank = 0; rank < call->comm->target->size; rank++) {
+        struct pc_data posted;
+        if (rank != root && mixed && pc_board_holds(call->board, rank, &posted))
+            pc_add_copy(schedule, pc_block(receive, rank), posted);
+        else if (rank != root)
             pc_add_receive_across(schedule, rank, pc_block(receive, rank));
+    }
     if (send && root != PC_ROOT)
         pc_add_copy(schedule, pc_block(receive, root), *send);
 }
@@ -178,6 +184,9 @@ int pc_gatherv(const struct pc_data *send, const struct pc_blocks *receive, int 
                struct pc_comm *comm, struct pc_form form)
 {
     struct pc_call call = pc_call_begin(PC_CALL_GATHERV, root, comm, form);
+    int error = call.board ? pc_board_gatherv(&call, send, receive) : PC_BY_SCHEDULE;
+    if (error != PC_BY_SCHEDULE)
+        return error;
     struct pc_schedule *schedule = pc_schedule_new(&call, NULL);
     if (root != PC_PROC_NULL)
         add_direct_gather(schedule, send, receive, root);
@@ -243,6 +252,9 @@ int pc_scatterv(const struct pc_blocks *send, const struct pc_data *receive, int
                 struct pc_comm *comm, struct pc_form form)
 {
     struct pc_call call = pc_call_begin(PC_CALL_SCATTERV, root, comm, form);
+    int error = call.board ? pc_board_scatterv(&call, send, receive) : PC_BY_SCHEDULE;
+    if (error != PC_BY_SCHEDULE)
+        return error;
     struct pc_schedule *schedule = pc_schedule_new(&call, NULL);
     if (root != PC_PROC_NULL)
         add_direct_scatter(schedule, send, receive, root);

@@ -177,9 +177,16 @@ static void add_across(struct pc_schedule *schedule, const struct pc_blocks *blo
     pc_add_copy(schedule, result, pc_block(&theirs, schedule->rank));
 }
 
-static int reduce_scatter(struct pc_schedule *schedule, const struct pc_blocks *blocks,
-                          struct pc_data result, bool in_place)
+/* Listed blocks have no displacements yet. */
+static int reduce_scatter(const struct pc_call *call, struct pc_blocks *blocks,
+                          struct pc_data result, bool in_place, struct pc_op *op)
 {
+    int error = call->board ? pc_board_reduce_scatter(call, blocks, &result, op) : PC_BY_SCHEDULE;
+    if (error != PC_BY_SCHEDULE)
+        return error;
+    struct pc_schedule *schedule = pc_schedule_new(call, op);
+    if (blocks->counts.items)
+        pc_add_displacements(schedule, blocks, blocks->counts);
     if (pc_comm_is_inter(schedule->call.comm)) {
         add_across(schedule, blocks, result);
     } else if (pc_sums_in_levels(schedule)) {
@@ -199,16 +206,14 @@ int pc_reduce_scatter_block(const struct pc_data *send, const struct pc_data *re
 {
     struct pc_call call = pc_call_begin(PC_CALL_REDUCE_SCATTER_BLOCK, PC_NO_ROOT, comm, form);
     struct pc_blocks blocks = pc_blocks_like(send ? send : receive);
-    return reduce_scatter(pc_schedule_new(&call, op), &blocks, *receive, !send);
+    return reduce_scatter(&call, &blocks, *receive, !send, op);
 }
 
 int pc_reduce_scatter(const struct pc_blocks *send, const struct pc_blocks *receive,
                       struct pc_op *op, struct pc_comm *comm, struct pc_form form)
 {
     struct pc_call call = pc_call_begin(PC_CALL_REDUCE_SCATTER, PC_NO_ROOT, comm, form);
-    struct pc_schedule *schedule = pc_schedule_new(&call, op);
     struct pc_blocks blocks = send ? *send : *receive;
-    pc_add_displacements(schedule, &blocks, blocks.counts);
     struct pc_data result = {receive->base, pc_number(blocks.counts, comm->rank), receive->type};
-    return reduce_scatter(schedule, &blocks, result, !send);
+    return reduce_scatter(&call, &blocks, result, !send, op);
 }

@@ -21,6 +21,11 @@ int pc_scan(const struct pc_data *send, const struct pc_data *receive, struct pc
             struct pc_comm *comm, struct pc_form form)
 {
     struct pc_call call = pc_call_begin(PC_CALL_SCAN, PC_NO_ROOT, comm, form);
+    int error = call.board
+                    ? pc_board_scan(&call, send ? send : receive, receive, op, comm->rank + 1)
+                    : PC_BY_SCHEDULE;
+    if (error != PC_BY_SCHEDULE)
+        return error;
     struct pc_schedule *schedule = pc_schedule_new(&call, op);
     if (send)
         pc_add_copy(schedule, *receive, *send);
@@ -34,6 +39,10 @@ int pc_exscan(const struct pc_data *send, const struct pc_data *receive, struct 
               struct pc_comm *comm, struct pc_form form)
 {
     struct pc_call call = pc_call_begin(PC_CALL_EXSCAN, PC_NO_ROOT, comm, form);
+    int error = call.board ? pc_board_scan(&call, send ? send : receive, receive, op, comm->rank)
+                           : PC_BY_SCHEDULE;
+    if (error != PC_BY_SCHEDULE)
+        return error;
     struct pc_schedule *schedule = pc_schedule_new(&call, op);
     if (comm->rank + 1 < schedule->size)
         pc_add_send(schedule, comm->rank + 1, send ? *send : *receive);

@@ -69,6 +69,36 @@ static void sizes_differ(bool with_board)
     still_works(comm);
 }
 
+static void listed_sizes_differ(bool with_board)
+{
+    MPI_Comm comm = new_comm(with_board);
+    const int twos[] = {2, 2, 2, 2}, places[] = {0, 2, 4, 6}, tilted[] = {1, 3, 2, 2};
+    int odd_one = rank == 1 ? 3 : 2;
+    int error = MPI_Gatherv(sent, odd_one, MPI_INT, got, twos, places, MPI_INT, 0, comm);
+    if (rank == 0)
+        CHECK_ERROR(error, MPI_ERR_TRUNCATE,
+                    "expects 8 bytes in MPI_Gatherv with root 0, but rank 1");
+    error = MPI_Gatherv(sent, rank == 1 ? ROOM : 2, MPI_INT, got, twos, places, MPI_INT, 0, comm);
+    if (rank == 0)
+        CHECK_ERROR(error, MPI_ERR_TRUNCATE, "but rank 1 has more");
+    error = MPI_Scatterv(sent, twos, places, MPI_INT, got, odd_one, MPI_INT, 0, comm);
+    if (rank == 1)
+        CHECK_ERROR(error, MPI_ERR_COUNT, "expects 12 bytes in MPI_Scatterv");
+    CHECK(MPI_Allgatherv(sent, odd_one, MPI_INT, got, twos, places, MPI_INT, comm) != MPI_SUCCESS);
+    error = MPI_Alltoallv(sent, rank == 1 ? tilted : twos, places, MPI_INT, got, twos, places,
+                          MPI_INT, comm);
+    if (rank == 0)
+        CHECK_ERROR(error, MPI_ERR_COUNT, "but rank 1 has 4 in MPI_Alltoallv");
+    error = MPI_Scan(sent, got, odd_one, MPI_INT, MPI_SUM, comm);
+    if (rank == 1)
+        CHECK_ERROR(error, MPI_ERR_COUNT, "expects 12 bytes in MPI_Scan");
+    if (with_board && !world_is_networked())
+        CHECK_ERROR(MPI_Reduce_scatter(sent, got, rank ? twos : tilted, MPI_INT, MPI_SUM, comm),
+                    MPI_ERR_COUNT, "different recvcounts");
+    CHECK_EQ(got[8], 0);
+    still_works(comm);
+}
+
 static void calls_differ(bool with_board)
 {
     MPI_Comm comm = new_comm(with_board);
@@ -136,6 +166,7 @@ int main(int argc, char **argv)
         bcast_of_another_size(with_board, ROOM, 1, MPI_ERR_TRUNCATE);
         bcast_of_another_size(with_board, 1, ROOM - 1, MPI_ERR_COUNT);
         sizes_differ(with_board);
+        listed_sizes_differ(with_board);
         /* In two levels, these calls go on to wait for each other. */
         if (world_size() == 2 || placement_of(MPI_COMM_WORLD).hosts == 1)
             calls_differ(with_board);

@@ -78,6 +78,21 @@ static void sum_in_every_way(int count, int rank)
     expect(rank * (count / size), count / size);
 }
 
+/* One may run on the board, and the other runs by schedule. */
+static void scan_both_ways(int count, int rank)
+{
+    static double other[LONGEST];
+    for (int exclusive = 0; exclusive < 2; exclusive++) {
+        MPI_Request request;
+        (exclusive ? MPI_Exscan : MPI_Scan)(mine, got, count, MPI_DOUBLE, MPI_SUM, comm);
+        (exclusive ? MPI_Iexscan : MPI_Iscan)(mine, other, count, MPI_DOUBLE, MPI_SUM, comm,
+                                              &request);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        for (int i = 0; i < count && rank >= exclusive; i++)
+            CHECK(got[i] == other[i]);
+    }
+}
+
 static void sum_as_one_huge_item(void)
 {
     MPI_Datatype all;
@@ -85,6 +100,8 @@ static void sum_as_one_huge_item(void)
     MPI_Type_commit(&all);
     MPI_Allreduce(mine, got, 1, all, MPI_SUM, comm);
     expect(0, LONGEST);
+    MPI_Reduce(mine, got, 1, all, MPI_SUM, 0, comm);
+    expect(0, world_rank() == 0 ? LONGEST : 0);
     MPI_Type_free(&all);
 }
 
@@ -100,6 +117,7 @@ static void sum_on(MPI_Comm placed)
     static const int counts[] = {LONGEST, 14, 3000, 1, 14, 15, 500, 3000, 8192, 8193, LONGEST, 14};
     for (int i = 0; i < COUNT_OF(counts); i++)
         sum_in_every_way(counts[i], placement.rank);
+    scan_both_ways(500, placement.rank);
     sum_as_one_huge_item();
 }
 

@@ -1,0 +1,152 @@
+/* The board's collectives whose blocks are listed, and so differ in size.
+ *
+ * They take one round. A slot gives the length of its rank's payload, which is there only if it
+ * fits a tray. So whether data goes by schedule is known from the senders' slots.
+ */
+#include "collective/board.h"
+#include "collective/board_calls.h"
+
+/* With more ranks, a sparse all-to-all would spend its time on the slots of empty blocks. */
+enum { MOST_RANKS_FOR_ALLTOALL = 32 };
+
+static int64_t length_from(const struct pc_board *board, int rank)
+{
+    return pc_board_slot(board, board->round, rank)->bytes;
+}
+
+bool pc_board_holds(const struct pc_board *board, int rank, struct pc_data *block)
+{
+    int64_t length = length_from(board, rank);
+    *block = pc_bytes(pc_board_payload(board, rank, length), length);
+    return length <= PC_TRAY_BYTES;
+}
+
+static int hear_payloads(const struct pc_call *call, int first, int end)
+{
+    int error = pc_board_hear(call, PC_ANY_BYTES, first, end);
+    for (int rank = first; rank < end && !error; rank++)
+        if (length_from(call->board, rank) > PC_TRAY_BYTES)
+            return PC_BY_SCHEDULE;
+    return error;
+}
+
+/* Keeps the first error, and its description. */
+static void take(const struct pc_call *call, int sender, struct pc_data from, struct pc_data to,
+                 int *error)
+{
+    struct pc_arrival arrival = {sender, call->stamp, pc_data_size(&from), pc_data_size(&to)};
+    if (pc_unlikely(!pc_arrival_agrees(call, &arrival)))
+        *error = *error ? *error : pc_disagreement(call, &arrival);
+    else if (arrival.bytes && (from.base != to.base || from.type != to.type))
+        pc_data_copy(&to, &from, arrival.bytes);
+}
+
+static void post_block(const struct pc_call *call, const struct pc_data *block)
+{
+    int64_t bytes = pc_data_size(block), length = bytes <= PC_TRAY_BYTES ? bytes : 0;
+    pc_board_write(call->board, block, 0, pc_board_next_round(call->board, length), length);
+    pc_board_post(call, bytes);
+}
+
+static int take_blocks(const struct pc_call *call, const struct pc_data *send,
+                       const struct pc_blocks *receive)
+{
+    const struct pc_board *board = call->board;
+    int error = 0;
+    for (int rank = 0; rank < board->size; rank++) {
+        struct pc_data block;
+        if (rank == board->rank && send)
+            take(call, rank, *send, pc_block(receive, rank), &error);
+        else if (rank != board->rank && pc_board_holds(board, rank, &block))
+            take(call, rank, block, pc_block(receive, rank), &error);
+    }
+    return error;
+}
+
+int pc_board_gatherv(const struct pc_call *call, const struct pc_data *send,
+                     const struct pc_blocks *receive)
+{
+    struct pc_board *board = call->board;
+    if (call->root != board->rank) {
+        post_block(call, send);
+        return pc_data_size(send) <= PC_TRAY_BYTES ? 0 : PC_BY_SCHEDULE;
+    }
+    pc_board_next_round(board, 0);
+    pc_board_post(call, 0);
+    int error = hear_payloads(call, 0, board->size);
+    return error ? error : take_blocks(call, send, receive);
+}
+
+int pc_board_allgatherv(const struct pc_call *call, const struct pc_data *send,
+                        const struct pc_blocks *receive)
+{
+    struct pc_board *board = call->board;
+    struct pc_data own = send ? *send : pc_block(receive, board->rank);
+    post_block(call, &own);
+    int error = hear_payloads(call, 0, board->size);
+    return error ? error : take_blocks(call, send, receive);
+}
+
+/* A parcel says where each rank's block ends, and then has the blocks, but for the sender's own. */
+static void post_parcel(const struct pc_call *call, const struct pc_blocks *send)
+{
+    struct pc_board *board = call->board;
+    struct pc_data blocks[PC_BOARD_MOST_RANKS];
+    int64_t start = board->size * (int64_t)sizeof(uint32_t), length = start;
+    for (int rank = 0; rank < board->size; rank++) {
+        blocks[rank] = pc_block(send, rank);
+        blocks[rank].count *= rank != board->rank;
+        length += pc_min(pc_data_size(&blocks[rank]), PC_TRAY_BYTES);
+    }
+    char *parcel = pc_board_next_round(board, length <= PC_TRAY_BYTES ? length : 0);
+    for (int rank = 0; rank < board->size && length <= PC_TRAY_BYTES; rank++) {
+        int64_t bytes = pc_data_size(&blocks[rank]);
+        if (bytes)
+            pc_board_write(board, &blocks[rank], 0, parcel + start, bytes);
+        start += bytes;
+        ((uint32_t *)parcel)[rank] = (uint32_t)start;
+    }
+    pc_board_post(call, length);
+}
+
+static struct pc_data parcel_block(const struct pc_board *board, int sender)
+{
+    const char *parcel = pc_board_payload(board, sender, length_from(board, sender));
+    const uint32_t *ends = (const uint32_t *)parcel;
+    uint32_t start = board->rank ? ends[board->rank - 1] : (uint32_t)board->size * sizeof *ends;
+    return pc_bytes(parcel + start, ends[board->rank] - start);
+}
+
+int pc_board_scatterv(const struct pc_call *call, const struct pc_blocks *send,
+                      const struct pc_data *receive)
+{
+    struct pc_board *board = call->board;
+    int root = call->root;
+    if (root == board->rank) {
+        post_parcel(call, send);
+    } else {
+        pc_board_next_round(board, 0);
+        pc_board_post(call, 0);
+    }
+    int error = hear_payloads(call, root, root + 1);
+    if (!error && receive)
+        take(call, root, root == board->rank ? pc_block(send, root) : parcel_block(board, root),
+             *receive, &error);
+    return error;
+}
+
+int pc_board_alltoallv(const struct pc_call *call, const struct pc_blocks *send,
+                       const struct pc_blocks *receive)
+{
+    struct pc_board *board = call->board;
+    if (board->size > MOST_RANKS_FOR_ALLTOALL)
+        return pc_board_decline(call, 0, 0, 0);
+    post_parcel(call, send);
+    int error = hear_payloads(call, 0, board->size);
+    if (error)
+        return error;
+    for (int rank = 0; rank < board->size; rank++)
+        take(call, rank, rank == board->rank ? pc_block(send, rank) : parcel_block(board, rank),
+             pc_block(receive, rank), &error);
+    return error;
+}
