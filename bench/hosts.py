@@ -78,18 +78,17 @@ def launch_across(folder: Path) -> Launch:
     return launch
 
 
-def parcell(args: argparse.Namespace, folder: Path) -> Library:
+def parcell(args: argparse.Namespace) -> Library:
     ours = from_folder(OURS, args.ours)
     ours.mpiexec = [f"{home_of(args.peers, 'mpich')}/bin/mpiexec", *HYDRA.split()]
     ours.variables = {"FI_PROVIDER": args.provider}
     if args.libfabric != "system":
         home = home_of(args.peers, "mpich") / "lib" if args.libfabric == "peers" else args.libfabric
-        library = Path(home, "libfabric.so.1").resolve()
-        if not library.exists():
-            sys.exit(f"there is no {library}")
-        # Only libfabric: the rest of that folder may hold another MPI.
-        (folder / "libfabric.so.1").symlink_to(library)
-        ours.variables["LD_LIBRARY_PATH"] = str(folder)
+        if not Path(home, "libfabric.so.1").exists():
+            sys.exit(f"there is no libfabric.so.1 in {home}")
+        # Parcell's own folder comes first, because that one may hold another MPI of the same name.
+        folders = args.ours.resolve().parent / "lib", Path(home).resolve()
+        ours.variables["LD_LIBRARY_PATH"] = ":".join(map(str, folders))
     return ours
 
 
@@ -131,7 +130,7 @@ def main() -> None:
     groups = {row: group for group in args.groups or GROUPS for row in GROUPS[group].split()}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        libraries = titled([parcell(args, folder), *peers(args.peers, names)], args.every_way)
+        libraries = titled([parcell(args), *peers(args.peers, names)], args.every_way)
         build_rows(libraries, folder)
         results = take_turns(libraries, launch_across(folder), list(groups), args.rounds)
     titles = tables.titles_of(libraries)
