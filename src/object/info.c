@@ -13,6 +13,7 @@ enum { LONGEST_KEY = PC_MAX_INFO_KEY - 1 };
 struct pc_info_pair {
     struct pc_info_pair *same_hash;
     char *value;
+    int index;
     char key[];
 };
 
@@ -83,7 +84,8 @@ static struct pc_info_pair *append(struct pc_info *info, const char *key)
     memcpy(pair->key, key, bytes);
     pair->same_hash = pc_map_get(&info->by_hash, hash_of(key));
     pc_map_put(&info->by_hash, hash_of(key), pair);
-    return info->pairs[info->count++] = pair;
+    pair->index = info->count++;
+    return info->pairs[pair->index] = pair;
 }
 
 void pc_info_put(struct pc_info *info, const char *key, const char *value)
@@ -124,12 +126,9 @@ bool pc_info_remove(struct pc_info *info, const char *key)
     struct pc_info_pair *pair = find(info, key);
     if (!pair)
         return false;
-    int index = 0;
-    while (info->pairs[index] != pair)
-        index++;
-    info->count--;
-    memmove(&info->pairs[index], &info->pairs[index + 1],
-            (size_t)(info->count - index) * sizeof *info->pairs);
+    struct pc_info_pair *last = info->pairs[--info->count];
+    last->index = pair->index;
+    info->pairs[last->index] = last;
     unhash(info, pair);
     free_pair(pair);
     return true;

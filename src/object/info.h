@@ -1,4 +1,5 @@
-/* Info objects: string pairs, kept in the order in which they were first set.
+/* Info objects: string pairs, kept in the order in which they were first set, except that
+ * the last takes the place of one that is removed.
  *
  * Wherever an info object is only read, NULL stands for MPI_INFO_NULL and is empty.
  */

@@ -43,8 +43,7 @@ static void change(MPI_Info info, struct model *model, struct random *random)
     int place = place_of(model, key);
     if (place < model->count && random_between(random, 0, 1)) {
         MPI_Info_delete(info, key);
-        for (model->count--; place < model->count; place++)
-            model->pairs[place] = model->pairs[place + 1];
+        model->pairs[place] = model->pairs[--model->count];
         return;
     }
     model->count += place == model->count;
