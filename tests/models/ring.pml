@@ -20,6 +20,7 @@
 #include "memory.pml"
 
 mtype = {
+    clearing_stops_a_line_early,
     space_is_returned_too_seldom, room_is_not_checked, old_payload_is_not_cleared,
     chunk_is_reused_unread, mark_is_not_a_release, space_is_returned_before_the_read,
     credit_is_never_granted
@@ -54,8 +55,10 @@ inline pc_link_has_room()
 
 inline pc_link_clear_next(next)
 {
+    payload_until = (kind == LONG -> next + LINES - FAULT(clearing_stops_a_line_early) : payload_until);
     if
-    :: load(MARK(line_at(next))) == mark_at(next) && !FAULT(old_payload_is_not_cleared) ->
+    :: next < payload_until && load(MARK(line_at(next))) == mark_at(next) &&
+       !FAULT(old_payload_is_not_cleared) ->
         store(MARK(line_at(next)), mark_at(tail))
     :: else
     fi
@@ -83,7 +86,7 @@ inline pc_link_publish()
 
 active proctype sender()
 {
-    byte tail = START, limit, chunk_end, sent = 1, kind;
+    byte tail = START, limit, chunk_end, payload_until, sent = 1, kind;
     if :: trial = LAPS :: trial = FLOW fi;
     do
     :: sent > PACKETS -> break

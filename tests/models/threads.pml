@@ -1,5 +1,5 @@
 /* Two threads of one process sleep on one bell, and neither sleeps for ever. It stands for
- * base/lane.h and the wait loop.
+ * pc_unlock in base/lane.h, and the wait loop.
  *
  * They take turns, as by messages to their own rank. The first turn comes from another process,
  * and either thread may be the one that takes it from the ring.
