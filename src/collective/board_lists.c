@@ -37,7 +37,7 @@ static void take(const struct pc_call *call, int sender, struct pc_data from, st
     struct pc_arrival arrival = {sender, call->stamp, pc_data_size(&from), pc_data_size(&to)};
     if (pc_unlikely(!pc_arrival_agrees(call, &arrival)))
         *error = *error ? *error : pc_disagreement(call, &arrival);
-    else if (arrival.bytes && (from.base != to.base || from.type != to.type))
+    else if (arrival.bytes)
         pc_data_copy(&to, &from, arrival.bytes);
 }
 
@@ -87,24 +87,35 @@ int pc_board_allgatherv(const struct pc_call *call, const struct pc_data *send,
     return error ? error : take_blocks(call, send, receive);
 }
 
-/* A parcel says where each rank's block ends, and then has the blocks, but for the sender's own. */
+/* A parcel has an entry for each rank, and then the blocks, but for the sender's own. */
+struct entry {
+    uint16_t start, bytes;
+};
+_Static_assert(PC_TRAY_BYTES <= UINT16_MAX + 1, "an entry describes any block in a tray");
+
+/* Some processors copy much more slowly from just past the start of a cache line. */
+static int64_t block_start(int64_t end_of_last, int64_t bytes)
+{
+    return bytes >= 4 * PC_CACHE_LINE ? pc_round_up(end_of_last, PC_CACHE_LINE) : end_of_last;
+}
+
 static void post_parcel(const struct pc_call *call, const struct pc_blocks *send)
 {
     struct pc_board *board = call->board;
     struct pc_data blocks[PC_BOARD_MOST_RANKS];
-    int64_t start = board->size * (int64_t)sizeof(uint32_t), length = start;
+    int64_t end = board->size * (int64_t)sizeof(struct entry), length = end;
     for (int rank = 0; rank < board->size; rank++) {
-        blocks[rank] = pc_block(send, rank);
-        blocks[rank].count *= rank != board->rank;
-        length += pc_min(pc_data_size(&blocks[rank]), PC_TRAY_BYTES);
+        blocks[rank] = rank == board->rank ? pc_bytes(NULL, 0) : pc_block(send, rank);
+        int64_t bytes = pc_min(pc_data_size(&blocks[rank]), PC_TRAY_BYTES);
+        length = block_start(length, bytes) + bytes;
     }
     char *parcel = pc_board_next_round(board, length <= PC_TRAY_BYTES ? length : 0);
     for (int rank = 0; rank < board->size && length <= PC_TRAY_BYTES; rank++) {
-        int64_t bytes = pc_data_size(&blocks[rank]);
+        int64_t bytes = pc_data_size(&blocks[rank]), start = block_start(end, bytes);
         if (bytes)
             pc_board_write(board, &blocks[rank], 0, parcel + start, bytes);
-        start += bytes;
-        ((uint32_t *)parcel)[rank] = (uint32_t)start;
+        ((struct entry *)parcel)[rank] = (struct entry){(uint16_t)start, (uint16_t)bytes};
+        end = start + bytes;
     }
     pc_board_post(call, length);
 }
@@ -112,9 +123,8 @@ static void post_parcel(const struct pc_call *call, const struct pc_blocks *send
 static struct pc_data parcel_block(const struct pc_board *board, int sender)
 {
     const char *parcel = pc_board_payload(board, sender, length_from(board, sender));
-    const uint32_t *ends = (const uint32_t *)parcel;
-    uint32_t start = board->rank ? ends[board->rank - 1] : (uint32_t)board->size * sizeof *ends;
-    return pc_bytes(parcel + start, ends[board->rank] - start);
+    struct entry entry = ((const struct entry *)parcel)[board->rank];
+    return pc_bytes(parcel + entry.start, entry.bytes);
 }
 
 int pc_board_scatterv(const struct pc_call *call, const struct pc_blocks *send,

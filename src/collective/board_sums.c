@@ -10,6 +10,7 @@
 enum {
     MOST_FOR_ONE_ROUND = 16 << 10,
     MOST_FROM_ALL_FOR_ONE_ROUND = 64 << 10,
+    MOST_FROM_ALL_FOR_SCAN = 128 << 10,
     MOST_FROM_ALL_FOR_ONE_ROOT = 256 << 10,
 };
 
@@ -249,17 +250,12 @@ static int long_allreduce(const struct pc_call *call, const struct pc_data *inpu
     return error;
 }
 
-static bool takes_one_round(const struct pc_board *board, int64_t bytes)
-{
-    return bytes <= MOST_FOR_ONE_ROUND && bytes * board->size <= MOST_FROM_ALL_FOR_ONE_ROUND;
-}
-
 int pc_board_allreduce(const struct pc_call *call, const struct pc_data *input,
                        const struct pc_data *receive, struct pc_op *op)
 {
     struct pc_board *board = call->board;
     int64_t bytes = pc_data_size(input);
-    if (!takes_one_round(board, bytes))
+    if (bytes > MOST_FOR_ONE_ROUND || bytes * board->size > MOST_FROM_ALL_FOR_ONE_ROUND)
         return long_allreduce(call, input, receive, op);
     pc_board_write(board, input, 0, pc_board_next_round(board, bytes), bytes);
     pc_board_post(call, bytes);
@@ -271,8 +267,8 @@ int pc_board_scan(const struct pc_call *call, const struct pc_data *input,
 {
     struct pc_board *board = call->board;
     int64_t bytes = pc_data_size(input), length = board->rank + 1 < board->size ? bytes : 0;
-    if (!takes_one_round(board, bytes))
-        return pc_board_decline(call, bytes, 0, 0);
+    if (bytes > PC_TRAY_BYTES || bytes * board->size > MOST_FROM_ALL_FOR_SCAN)
+        return pc_board_decline(call, bytes, 0, board->size);
     pc_board_write(board, input, 0, pc_board_next_round(board, length), length);
     pc_board_post(call, bytes);
     int error = pc_board_hear(call, bytes, 0, board->rank);
@@ -302,40 +298,40 @@ static struct pc_data whole_input(const struct pc_board *board, const struct pc_
     return all;
 }
 
-static int compare_fingerprints(const struct pc_board *board, int64_t length, uint64_t mine)
+static int compare_fingerprints(const struct pc_board *board, int64_t at, uint64_t mine)
 {
     for (int rank = 0; rank < board->size; rank++)
-        if (memcmp(pc_board_payload(board, rank, length), &mine, sizeof mine) != 0)
+        if (memcmp(pc_board_payload(board, rank, at + (int64_t)sizeof mine) + at, &mine, sizeof mine) != 0)
             return pc_fail(PC_ERR_COUNT,
                            "ranks %d and %d of the communicator pass different recvcounts.",
                            board->rank, rank);
     return 0;
 }
 
-/* A payload has a fingerprint of the blocks' sizes, and then the blocks. A rank leaves out its own,
+/* A payload has the blocks, and then a fingerprint of their sizes. A rank leaves out its own,
  * unless the result could overwrite that. */
 int pc_board_reduce_scatter(const struct pc_call *call, const struct pc_blocks *input,
                             const struct pc_data *receive, struct pc_op *op)
 {
     struct pc_board *board = call->board;
     uint64_t fingerprint = 0;
-    int64_t first = 0, head = sizeof fingerprint;
+    int64_t first = 0;
     struct pc_data all = whole_input(board, input, &first, &fingerprint);
     int64_t bytes = pc_data_size(&all), start = first * all.type->size;
-    if (bytes > PC_TRAY_BYTES - head)
+    if (bytes > PC_TRAY_BYTES - (int64_t)sizeof fingerprint)
         return pc_board_decline(call, bytes, 0, board->size);
-    struct sum sum = {.payload_length = head + bytes,
-                      .at = head + start,
+    struct sum sum = {.payload_length = bytes + (int64_t)sizeof fingerprint,
+                      .at = start,
                       .own = pc_items(&all, first, 0).base,
                       .own_is_posted = all.base == receive->base};
     int64_t rest = start + (sum.own_is_posted ? 0 : pc_data_size(receive));
     char *payload = pc_board_next_round(board, sum.payload_length);
-    memcpy(payload, &fingerprint, sizeof fingerprint);
-    pc_board_write(board, &all, 0, payload + head, start);
-    pc_board_write(board, &all, rest, payload + head + rest, bytes - rest);
+    memcpy(payload + bytes, &fingerprint, sizeof fingerprint);
+    pc_board_write(board, &all, 0, payload, start);
+    pc_board_write(board, &all, rest, payload + rest, bytes - rest);
     pc_board_post(call, bytes);
     int error = pc_board_hear(call, bytes, 0, board->size);
     if (!error)
-        error = compare_fingerprints(board, sum.payload_length, fingerprint);
+        error = compare_fingerprints(board, bytes, fingerprint);
     return error ? error : sum_once(&sum, board, op, board->size, receive);
 }
