@@ -1,5 +1,6 @@
 #include "collective/board.h"
 
+#include "base/clock.h"
 #include "base/lane.h"
 #include "base/memory.h"
 #include "base/prefetch.h"
@@ -8,15 +9,18 @@
 #include "message/progress.h"
 #include "profile/profile.h"
 
+#include <sched.h>
 #include <sys/mman.h>
 
 enum {
     MOST_BOARDS = 64, /* that one process is on */
     PAGE = 4096,
+    LINGERING = 20000, /* nanoseconds in one round; a few turns of other ranks */
 };
 
 struct pc_board_head {
     _Alignas(sizeof(struct pc_slot)) atomic_int departures;
+    _Atomic int16_t cores[PC_BOARD_MOST_RANKS]; /* where each crowded rank last waited */
 };
 
 static int open_boards;
@@ -130,53 +134,84 @@ void pc_board_post(const struct pc_call *call, int64_t bytes)
 }
 
 struct roll_call {
+    const struct pc_board *board;
     const struct pc_slot *next, *end, *own;
     uint16_t round;
+    bool has_lingered;
 };
 
 /* A slot may have moved on to a later round, unless this rank is yet to read it. */
+static bool has_posted(const struct pc_slot *slot, uint16_t round)
+{
+    return (int16_t)(atomic_load_explicit(&slot->round, memory_order_acquire) - round) >= 0;
+}
+
 static bool have_posted(void *argument)
 {
     struct roll_call *roll = argument;
-    for (; roll->next < roll->end; roll->next++) {
-        if (roll->next == roll->own)
-            continue;
-        uint16_t mark = atomic_load_explicit(&roll->next->round, memory_order_acquire);
-        if ((int16_t)(mark - roll->round) < 0)
+    for (; roll->next < roll->end; roll->next++)
+        if (roll->next != roll->own && !has_posted(roll->next, roll->round))
             return false;
-    }
     return true;
 }
 
-/* A roll call that tells the profile which rank is holding it up. */
-struct observed_roll_call {
-    struct roll_call *roll;
-    const struct pc_board *board;
-};
-
+/* The same, and tells the profile which rank is holding it up. */
 static bool have_posted_observed(void *argument)
 {
-    const struct observed_roll_call *observed = argument;
-    const struct pc_board *board = observed->board;
-    if (have_posted(observed->roll))
+    struct roll_call *roll = argument;
+    const struct pc_board *board = roll->board;
+    if (have_posted(roll))
         return true;
-    struct pc_bell *bell = board->bells[(observed->roll->next - board->slots) % board->size];
+    struct pc_bell *bell = board->bells[(roll->next - board->slots) % board->size];
     const struct pc_seat *seat = PC_CONTAINER(bell, struct pc_seat, bell);
-    pc_profile_heard((int)(seat - pc_self.job->segment.header->seats), observed);
+    pc_profile_heard((int)(seat - pc_self.job->segment.header->seats), roll);
+    return false;
+}
+
+static bool is_last_on_its_core(const struct roll_call *roll)
+{
+    _Atomic int16_t *cores = roll->board->head->cores;
+    int16_t core = (int16_t)sched_getcpu();
+    if (atomic_load_explicit(&cores[roll->board->rank], memory_order_relaxed) != core)
+        atomic_store_explicit(&cores[roll->board->rank], core, memory_order_relaxed);
+    const struct pc_slot *row = roll->own - roll->board->rank;
+    for (const struct pc_slot *slot = roll->next; slot < roll->end; slot++)
+        if (atomic_load_explicit(&cores[slot - row], memory_order_relaxed) == core &&
+            !has_posted(slot, roll->round))
+            return false;
+    return true;
+}
+
+/* Where ranks share cores, the last of a core's ranks to post spins for a while. A yield would only
+ * pass the core round the others, which wait for the same. */
+static bool have_posted_soon(void *argument)
+{
+    struct roll_call *roll = argument;
+    if (have_posted(roll))
+        return true;
+    if (roll->has_lingered || !is_last_on_its_core(roll))
+        return false;
+    roll->has_lingered = true;
+    for (int64_t end = pc_nanoseconds() + LINGERING; pc_nanoseconds() < end; pc_relax())
+        if (have_posted(roll))
+            return true;
     return false;
 }
 
 void pc_board_await(struct pc_board *board, uint64_t round, int first, int end)
 {
     const struct pc_slot *row = pc_board_slot(board, round, 0);
-    struct roll_call roll = {row + first, row + end, row + board->rank, (uint16_t)round};
+    struct roll_call roll = {board,           row + first, row + end, row + board->rank,
+                             (uint16_t)round, false};
+    bool is_everyone = end - first == board->size;
     if (!have_posted(&roll)) {
-        if (pc_unlikely(pc_lane.observed))
-            pc_wait_until(have_posted_observed, &(struct observed_roll_call){&roll, board});
-        else
-            pc_wait_until(have_posted, &roll);
+        bool lingers = pc_self.crowded && is_everyone && round == board->round;
+        pc_wait_until(pc_lane.observed ? have_posted_observed
+                      : lingers        ? have_posted_soon
+                                       : have_posted,
+                      &roll);
     }
-    if (end - first == board->size)
+    if (is_everyone)
         board->reached = round;
 }
 

@@ -301,7 +301,8 @@ static struct pc_data whole_input(const struct pc_board *board, const struct pc_
 static int compare_fingerprints(const struct pc_board *board, int64_t at, uint64_t mine)
 {
     for (int rank = 0; rank < board->size; rank++)
-        if (memcmp(pc_board_payload(board, rank, at + (int64_t)sizeof mine) + at, &mine, sizeof mine) != 0)
+        if (memcmp(pc_board_payload(board, rank, at + (int64_t)sizeof mine) + at, &mine,
+                   sizeof mine) != 0)
             return pc_fail(PC_ERR_COUNT,
                            "ranks %d and %d of the communicator pass different recvcounts.",
                            board->rank, rank);
