@@ -17,6 +17,7 @@ struct pc_fabric_limits pc_fabric_limits;
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define PASS_THROUGH "FI_OFI_RXM_ENABLE_PASSTHRU"
 
@@ -32,7 +33,7 @@ static struct {
     __typeof__(fi_strerror) *strerror;
 } library;
 
-static struct fi_info *info;
+static struct fi_info *providers, *info;
 static struct fid_fabric *fabric;
 static struct fid_domain *domain;
 static struct fid_av *addresses;
@@ -74,12 +75,12 @@ static bool succeeds(long result, const char *call)
                    library.strerror((int)-result));
 }
 
-static int find_providers(uint64_t reach)
+static int find_providers(void)
 {
     struct fi_info *hints = library.dupinfo(NULL);
     if (!hints)
         return -FI_ENOMEM;
-    hints->caps = FI_MSG | FI_TAGGED | reach;
+    hints->caps = FI_MSG | FI_TAGGED;
     hints->mode = FI_CONTEXT | FI_CONTEXT2;
     hints->ep_attr->type = FI_EP_RDM;
     hints->domain_attr->threading = FI_THREAD_DOMAIN;
@@ -88,23 +89,39 @@ static int find_providers(uint64_t reach)
     hints->domain_attr->mr_mode =
         FI_MR_LOCAL | FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY | FI_MR_ENDPOINT;
     int64_t version = pc_min(FI_VERSION(FI_MAJOR_VERSION, FI_MINOR_VERSION), library.version());
-    int result = library.getinfo((uint32_t)version, NULL, NULL, 0, hints, &info);
+    int result = library.getinfo((uint32_t)version, NULL, NULL, 0, hints, &providers);
     library.freeinfo(hints);
+    info = providers;
     return result;
 }
 
-/* libfabric lists the best first. One that reaches only this host will do if there is no other. */
+static bool is_named(const struct fi_info *entry, const char *name)
+{
+    return strcmp(entry->fabric_attr->prov_name, name) == 0;
+}
+
+/* In 1.17, "net" is the faster tcp that later took its name. It has its own variables. */
+static void prefer_newer_tcp(void)
+{
+    for (char **variable = environ; *variable; variable++)
+        if (strncmp(*variable, "FI_TCP_", strlen("FI_TCP_")) == 0)
+            return;
+    for (struct fi_info *entry = info; entry && is_named(info, "tcp;ofi_rxm"); entry = entry->next)
+        if (is_named(entry, "net") && library.version() >= FI_VERSION(1, 17))
+            info = entry;
+}
+
+/* libfabric lists the best first, and loopback after other interfaces. */
 static bool choose_provider(void)
 {
     /* Before 1.18, tcp lies under rxm, which would add a second rendezvous and 64 MiB of buffers.
      */
     bool lends = library.version() < FI_VERSION(1, 18) && !getenv(PASS_THROUGH) &&
                  setenv(PASS_THROUGH, "1", 0) == 0;
-    int result = find_providers(FI_REMOTE_COMM);
-    if (result == -FI_ENODATA)
-        result = find_providers(0);
+    int result = find_providers();
     if (lends)
         unsetenv(PASS_THROUGH);
+    prefer_newer_tcp();
     const char *wanted = getenv("FI_PROVIDER");
     return result == 0 ||
            pc_fail(false,
