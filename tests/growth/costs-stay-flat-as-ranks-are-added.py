@@ -1,4 +1,4 @@
-"""GROWTH_RANKS sets the size of the larger all-to-all, which needs about 15 MiB a rank."""
+"""GROWTH_RANKS sets the size of the larger all-to-all, which needs about 20 MiB a rank."""
 
 import os
 
@@ -17,7 +17,7 @@ def test_a_send_and_a_poll_take_no_more_instructions() -> None:
     assert len(few) == 2
     for name, count in few.items():
         print(f"  {name}: {count} on {FEW} ranks, {many[name]} on {MANY}")
-        assert many[name] < 1.15 * count
+        assert many[name] < 1.1 * count
 
 
 def test_a_halo_exchange_takes_no_more_memory() -> None:
@@ -29,7 +29,7 @@ def test_a_halo_exchange_takes_no_more_memory() -> None:
 def test_an_all_to_all_keeps_to_its_bound() -> None:
     page = os.sysconf("SC_PAGESIZE") // 1024
     ring = -(-20 // page) * page
-    for ranks in FEW, int(os.environ.get("GROWTH_RANKS", "40")):
+    for ranks in FEW, int(os.environ.get("GROWTH_RANKS", "32")):
         used, bound = kib(ranks, "all-to-all"), 3 * 1024 + ring * ranks
         print(f"  shared KiB a rank: {used} on {ranks} ranks, of at most {bound}")
         assert used <= bound

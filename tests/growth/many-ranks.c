@@ -2,16 +2,19 @@
 #include "check.h"
 #include "counting.h"
 
+#include <signal.h>
 #include <sys/stat.h>
 
 enum { CALLS = 100, LONGEST_HALO = 100000 };
 
 static int rank, size;
 
-static void greet(int other)
+/* Returns the other's process id. */
+static pid_t greet(int other)
 {
-    MPI_Sendrecv(NULL, 0, MPI_BYTE, other, 0, NULL, 0, MPI_BYTE, other, 0, MPI_COMM_WORLD,
-                 MPI_STATUS_IGNORE);
+    int pid = getpid();
+    MPI_Sendrecv_replace(&pid, 1, MPI_INT, other, 0, other, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    return pid;
 }
 
 static void send_shorts(void)
@@ -35,18 +38,37 @@ static void count_second_run(void (*run)(void), const char *name)
 }
 
 /* Rank 0 has talked to every rank, and they are all silent while it counts. */
+static void count_calls(void)
+{
+    pid_t receiver = greet(1);
+    for (int other = 2; other < size; other++)
+        greet(other);
+    count_second_run(poll_idly, "100 idle polls");
+    count_second_run(send_shorts, "100 short sends");
+    kill(receiver, SIGUSR1);
+}
+
+/* It stays out of MPI meanwhile, or some of the sends would have to wake it. */
+static void receive_shorts(void)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGUSR1);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    greet(0);
+    sigwait(&signals, &(int){0});
+    for (int i = 0; i < 2 * CALLS; i++)
+        MPI_Recv(&(int){0}, 1, MPI_INT, 0, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+}
+
 static void calls(void)
 {
-    if (rank == 0) {
-        for (int other = 1; other < size; other++)
-            greet(other);
-        count_second_run(poll_idly, "100 idle polls");
-        count_second_run(send_shorts, "100 short sends");
-    } else {
+    if (rank == 0)
+        count_calls();
+    else if (rank == 1)
+        receive_shorts();
+    else
         greet(0);
-    }
-    for (int i = 0; rank == 1 && i < 2 * CALLS; i++)
-        MPI_Recv(&(int){0}, 1, MPI_INT, 0, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     MPI_Bcast(&(int){0}, 1, MPI_INT, 0, MPI_COMM_WORLD);
 }
 
