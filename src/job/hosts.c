@@ -5,6 +5,7 @@
 #include "job/words.h"
 
 #include <arpa/inet.h>
+#include <ctype.h>
 #include <ifaddrs.h>
 #include <limits.h>
 #include <stdio.h>
@@ -61,15 +62,25 @@ bool pc_is_this_host(const char *name)
     return same_name(name, "localhost") || same_name(name, pc_this_host()) || is_own_address(name);
 }
 
-static bool check_host(const char *name)
+/* No launcher takes an IPv6 address. */
+static bool is_plain_name(const char *name)
 {
-    return pc_is_this_host(name) ||
-           pc_fail(false, "\"%.80s\" is not this host (%s), and Parcell starts ranks only here.",
-                   name, pc_this_host());
+    for (const char *at = name; *at; at++)
+        if (!isalnum((unsigned char)*at) && (at == name || !strchr("-._", *at)))
+            return false;
+    return *name;
+}
+
+void pc_hosts_add(struct pc_hosts *hosts, struct pc_host host)
+{
+    if (!(hosts->count & (hosts->count - 1))) /* it is full at each power of two */
+        hosts->entries = pc_resize(hosts->entries, 2 * (size_t)hosts->count + 1, sizeof host);
+    host.name = pc_clone_string(host.name);
+    hosts->entries[hosts->count++] = host;
 }
 
 /* Other launchers' attributes, such as max_slots=8 or ifhn=name, mean nothing here. */
-static bool read_entry(char *entry, int *slots)
+static bool read_entry(struct pc_hosts *hosts, char *entry)
 {
     char *rest, *name = strtok_r(entry, BLANKS, &rest);
     if (!name)
@@ -87,38 +98,56 @@ static bool read_entry(char *entry, int *slots)
         if (strncmp(word, "slots=", 6) == 0 && !pc_parse_number(word + 6, 1, INT_MAX, &count))
             return false;
     }
-    *slots = (int)pc_min((int64_t)*slots + count, INT_MAX);
-    return check_host(name);
+    bool is_here = pc_is_this_host(name);
+    if (!is_here && !is_plain_name(name))
+        return pc_fail(false, "\"%.80s\" is neither a host's name nor an IPv4 address.", name);
+    pc_hosts_add(hosts, (struct pc_host){name, count, is_here});
+    return true;
 }
 
-bool pc_hosts_in_list(const char *list, int *slots)
+bool pc_hosts_in_list(struct pc_hosts *hosts, const char *list)
 {
     if (!list[strspn(list, "," BLANKS)])
         return pc_fail(false, "the list names no host.");
     char *copy = pc_clone_string(list);
     bool good = true;
     for (char *rest = copy, *entry; good && (entry = strsep(&rest, ","));)
-        good = read_entry(entry, slots);
+        good = read_entry(hosts, entry);
     free(copy);
     return good;
 }
 
-bool pc_hosts_in_file(const char *path, int *slots)
+bool pc_hosts_in_file(struct pc_hosts *hosts, const char *path)
 {
     FILE *file = fopen(path, "re");
     if (!file)
         return pc_fail(false, "cannot read %.200s: %m.", path);
     char *line = NULL;
     size_t room = 0;
-    int found = 0;
+    int before = hosts->count;
     bool good = true;
     for (long number = 1; good && getline(&line, &room, file) >= 0; number++) {
         line[strcspn(line, "#")] = '\0';
-        good = read_entry(line, &found) ||
+        good = read_entry(hosts, line) ||
                pc_fail(false, "%.200s, line %ld: %s", path, number, pc_failure());
     }
     free(line);
     fclose(file);
-    *slots = (int)pc_min((int64_t)*slots + found, INT_MAX);
-    return good && (found || pc_fail(false, "%.200s names no host.", path));
+    return good && (hosts->count > before || pc_fail(false, "%.200s names no host.", path));
+}
+
+const char *pc_hosts_other(const struct pc_hosts *hosts)
+{
+    for (int i = 0; i < hosts->count; i++)
+        if (!hosts->entries[i].is_here)
+            return hosts->entries[i].name;
+    return NULL;
+}
+
+void pc_hosts_free(struct pc_hosts *hosts)
+{
+    for (int i = 0; i < hosts->count; i++)
+        free(hosts->entries[i].name);
+    free(hosts->entries);
+    *hosts = (struct pc_hosts){0};
 }

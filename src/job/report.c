@@ -82,6 +82,15 @@ static bool awaits_a_message(const struct pc_statement *statement)
            (statement->counts[PC_STATED_SEND] && statement->messages[PC_STATED_SEND][0].awaited);
 }
 
+/* The call that a rank's partners must make, or NULL if it is the same as its own. */
+static const char *counterpart(const struct pc_statement *statement)
+{
+    const char *name = statement->calls[0].name;
+    if (strcmp(name, "MPI_Win_start") == 0)
+        return "MPI_Win_post";
+    return strcmp(name, "MPI_Win_wait") == 0 ? "MPI_Win_complete" : NULL;
+}
+
 /* Marks the ranks that must make the same collective call, and are doing something else. */
 static bool find_absent(const struct report *report, const struct pc_statement *statement)
 {
@@ -90,7 +99,8 @@ static bool find_absent(const struct report *report, const struct pc_statement *
         const struct pc_statement *other = report->ranks[rank].statement;
         report->set[rank] = rank < PC_STATED_RANKS &&
                             statement->partners[rank / 8] >> rank % 8 & 1 &&
-                            (!other || strcmp(other->calls[0].name, statement->calls[0].name) != 0);
+                            (!other || counterpart(statement) ||
+                             strcmp(other->calls[0].name, statement->calls[0].name) != 0);
         any |= report->set[rank];
     }
     return any;
@@ -135,7 +145,10 @@ static char *describe(const struct report *report, int rank, bool relative)
     if (find_absent(report, statement)) {
         fputs("\n      waiting for ", out);
         print_set(out, report->set, report->size);
-        fputs(" to make the same call", out);
+        if (counterpart(statement))
+            fprintf(out, " to call %s", counterpart(statement));
+        else
+            fputs(" to make the same call", out);
     }
     print_messages(out, statement, PC_STATED_RECEIVE, relative ? rank : -1, report->size);
     print_messages(out, statement, PC_STATED_SEND, relative ? rank : -1, report->size);

@@ -2,6 +2,8 @@
 #include "base/error.h"
 #include "base/settings.h"
 #include "job/link.h"
+#include "launcher/courier.h"
+#include "launcher/handover.h"
 #include "launcher/preload.h"
 #include "launcher/profile.h"
 #include "launcher/start.h"
@@ -91,14 +93,24 @@ static int await(pid_t supervisor, const sigset_t *awaited)
     }
 }
 
+static int refuse(void)
+{
+    fprintf(stderr, "mpiexec: %s\n", pc_failure());
+    return STATUS_USAGE;
+}
+
+static int become_rank(void)
+{
+    int status = courier_become_rank();
+    fprintf(stderr, "mpiexec: on host %s: %s\n", pc_this_host(), pc_failure());
+    return status;
+}
+
 /* With no plan, the supervisor adopts our parent, which is left with no child to wait for. */
 static int run(const struct plan *plan)
 {
-    open_standard_streams();
-    if (plan && !profile_start(plan)) {
-        fprintf(stderr, "mpiexec: %s\n", pc_failure());
-        return STATUS_USAGE;
-    }
+    if (plan && !profile_start(plan))
+        return refuse();
     sigset_t awaited = block_signals();
     pid_t self = getpid(), supervisor = fork();
     if (supervisor < 0)
@@ -111,6 +123,9 @@ static int run(const struct plan *plan)
 int main(int argc, char **argv)
 {
     static struct plan plan;
+    open_standard_streams();
+    if (argc == 2 && strcmp(argv[1], HANDOVER_FLAG) == 0)
+        return become_rank();
     if (argc == 2 && strcmp(argv[1], PC_ADOPT_FLAG) == 0)
         return run(NULL);
     enum wish wish = plan_from_command_line(&plan, argv + (argc > 0));
@@ -122,10 +137,13 @@ int main(int argc, char **argv)
         puts("mpiexec (Parcell) " PARCELL_VERSION);
         return 0;
     }
-    if (wish == WISH_UNCLEAR || !check_settings(&plan)) {
-        fprintf(stderr, "mpiexec: %s\n", pc_failure());
-        return STATUS_USAGE;
+    if (wish == WISH_UNCLEAR || !check_settings(&plan))
+        return refuse();
+    if (handover_is_needed(&plan)) {
+        int status = handover(&plan);
+        return status < 0 ? refuse() : status;
     }
+    handover_suggest(&plan);
     preload_order(&plan.order);
     return run(&plan);
 }

@@ -3,26 +3,28 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "job/hosts.h"
+#include "launcher/layout.h"
 #include "launcher/preload.h"
 
 #include <stdio.h>
 #include <string.h>
 
-enum { DEFAULT_GRACE_SECONDS = 5, MOST_SECONDS = 1000000000 };
+enum { MOST_SECONDS = 1000000000 };
 
-/* What the options say of the environment, for all programs or for one. */
-struct variables {
-    struct pc_words set;
+/* What the options say for all programs, or for one. */
+struct scope {
+    struct pc_words set; /* variables */
     bool inherit_none;
+    struct pc_hosts hosts;
 };
 
 struct parser {
     struct plan *plan;
     struct pc_program *program; /* the one being read */
     char *const *next;
-    struct variables global, local;
-    int ranks_per_host, slots;
+    struct scope global, local;
+    int ranks_per_host;
+    const char *option; /* the name of the one being read, without dashes */
     enum wish wish;
 };
 
@@ -64,7 +66,7 @@ static bool set_path(struct parser *parser, const char *value)
 }
 
 /* Takes "NAME=value", or "NAME" and the next word. */
-static bool assign(struct parser *parser, struct variables *variables, const char *name)
+static bool assign(struct parser *parser, struct scope *variables, const char *name)
 {
     const char *value;
     if (!*name || *name == '=')
@@ -78,14 +80,14 @@ static bool assign(struct parser *parser, struct variables *variables, const cha
     return true;
 }
 
-static void pass_on(struct variables *variables, const char *name)
+static void pass_on(struct scope *variables, const char *name)
 {
     const char *value = getenv(name);
     if (value)
         pc_words_format(&variables->set, "%s=%s", name, value);
 }
 
-static bool pass_only(struct variables *variables, const char *names)
+static bool pass_only(struct scope *variables, const char *names)
 {
     char *copy = pc_clone_string(names);
     for (char *rest = copy, *name; (name = strsep(&rest, ","));)
@@ -106,7 +108,7 @@ static bool set_local(struct parser *parser, const char *value)
 
 static bool export(struct parser *parser, const char *value)
 {
-    struct variables *scope = parser->plan->order.count == 1 ? &parser->global : &parser->local;
+    struct scope *scope = parser->plan->order.count == 1 ? &parser->global : &parser->local;
     if (!*value || strchr(value, '='))
         return assign(parser, scope, value);
     pass_on(scope, value);
@@ -125,12 +127,46 @@ static bool list_local(struct parser *parser, const char *value)
 
 static bool set_hosts(struct parser *parser, const char *value)
 {
-    return pc_hosts_in_list(value, &parser->slots);
+    return pc_hosts_in_list(&parser->local.hosts, value);
 }
 
 static bool set_host_file(struct parser *parser, const char *value)
 {
-    return pc_hosts_in_file(value, &parser->slots);
+    return pc_hosts_in_file(&parser->local.hosts, value);
+}
+
+static bool set_via(struct parser *parser, const char *value)
+{
+    return replace(&parser->plan->via, value);
+}
+
+static bool add_via_option(struct parser *parser, const char *value)
+{
+    pc_words_add(&parser->plan->via_options, value);
+    return true;
+}
+
+static void repeat_option(struct parser *parser, struct pc_words *words, const char *dashes,
+                          const char *value)
+{
+    pc_words_format(words, "%s%.*s", dashes, (int)strcspn(parser->option, "="), parser->option);
+    pc_words_add(words, value);
+}
+
+static bool keep_for_hydra(struct parser *parser, const char *value)
+{
+    repeat_option(parser, &parser->plan->hydra_options, "-", value);
+    return true;
+}
+
+static bool keep_for_prrte(struct parser *parser, const char *key)
+{
+    const char *value;
+    if (!take_value(parser, &value))
+        return false;
+    repeat_option(parser, &parser->plan->prrte_options, "--", key);
+    pc_words_add(&parser->plan->prrte_options, value);
+    return true;
 }
 
 static bool set_binding(struct parser *parser, const char *value)
@@ -254,7 +290,7 @@ static const struct option {
     const char *help;
 } options[] = {
     {"-n -np -c ", "N", set_ranks, "Start N ranks of this program; 1 by default."},
-    {"-ppn -N -npernode -perhost ", "N", set_ranks_per_host, "Ranks, where -n is not given."},
+    {"-ppn -N -npernode -perhost ", "N", set_ranks_per_host, "Ranks on each host."},
     {"-wdir -wd ", "FOLDER", set_folder, "Run this program in FOLDER."},
     {"-path ", "FOLDERS", set_path, "Look for this program there, before PATH."},
     {"-genv ", "NAME VALUE", set_global, "Set a variable for all programs."},
@@ -272,8 +308,10 @@ static const struct option {
     {"--bind-to ", "PLACE", set_binding,
      "none (the default), hwthread, core, l3cache, numa or socket."},
     {"--map-by ", "PLACE[:PE=N]", set_mapping, "Deal bound ranks out over these, N cores each."},
-    {"-host -hosts -H ", "HOST[:N],...", set_hosts, "Each must be this host."},
+    {"-host -hosts -H ", "HOST[:N],...", set_hosts, "Run there; see docs/clusters.md."},
     {"-f --hostfile -machinefile ", "FILE", set_host_file, "The same, one to a line."},
+    {"--via ", "LAUNCHER", set_via, "Hand the job to srun, mpiexec.hydra or prterun."},
+    {"--via-arg ", "WORD", add_via_option, "Give that launcher one more argument."},
     {"--grace ", "SECONDS", set_grace, "From a signal to end until SIGKILL; 5 by default."},
     {"--timeout ", "SECONDS", set_timeout, "End the job then. MPIEXEC_TIMEOUT does the same."},
     {"--check ", NULL, set_check, "Check the program for mistakes; see docs/checking.md."},
@@ -284,8 +322,10 @@ static const struct option {
     {"-memory-alloc-kinds ", "KINDS", set_memory_kinds, "The kinds of memory that buffers are in."},
     {"-genvall -envall --oversubscribe --allow-run-as-root -q --quiet ", NULL, ignore,
      "Accepted; this is how it always is."},
-    {"--mca --gmca --prtemca --pmixmca ", "KEY VALUE", ignore_pair, "Accepted and ignored."},
-    {"-launcher -bootstrap -iface ", "NAME", ignore, "Accepted and ignored."},
+    {"--mca --gmca ", "KEY VALUE", ignore_pair, "Accepted and ignored."},
+    {"--prtemca --pmixmca ", "KEY VALUE", keep_for_prrte, "For prterun, if it gets the job."},
+    {"-launcher -bootstrap -launcher-exec -iface ", "NAME", keep_for_hydra,
+     "For mpiexec.hydra, likewise."},
     {"-h --help ", NULL, want_help, "Show this text."},
     {"-V --version -info ", NULL, want_version, "Show the version."},
 };
@@ -294,7 +334,7 @@ void print_usage(void)
 {
     enum { HELP_COLUMN = 36 };
     puts("usage: mpiexec [OPTION...] PROGRAM [ARGUMENT...] [: [OPTION...] PROGRAM ...]\n\n"
-         "Runs an MPI job on this host. Every option may have one dash or two.\n");
+         "Runs an MPI job. Every option may have one dash or two.\n");
     for (const struct option *each = options; each < options + PC_COUNT_OF(options); each++) {
         int width = printf("  %s%s", each->names, each->value ? each->value : "");
         if (width >= HELP_COLUMN) {
@@ -329,6 +369,7 @@ static bool read_option(struct parser *parser)
     const struct option *option = find_option(name, length);
     if (!option)
         return pc_fail(false, "unknown option %.64s. `mpiexec --help` lists the options.", word);
+    parser->option = name;
     const char *value = name[length] ? name + length + 1 : "";
     if (name[length] && !option->value)
         return pc_fail(false, "%.64s: this option takes no value.", word);
@@ -357,37 +398,68 @@ static bool read_program(struct parser *parser)
            pc_fail(false, "no program to run. Try `mpiexec -n 4 ./program`, or `mpiexec --help`.");
 }
 
-/* Global options may come after a program, so this waits until all are read. */
-static bool complete(struct parser *parser, struct pc_program *program,
-                     const struct variables *local)
+/* On one host, -ppn is the size of each program that has no -n. */
+static int default_ranks(const struct parser *parser, const struct pc_hosts *hosts)
 {
-    struct plan *plan = parser->plan;
+    const struct plan *plan = parser->plan;
+    int per_host = parser->ranks_per_host;
+    if (plan->order.count > 1)
+        return per_host;
+    per_host = per_host ? per_host : placement_ranks(&plan->placement, 0);
+    return hosts->count ? layout_room(hosts, per_host) : per_host;
+}
+
+/* Global options may come after a program, so this waits until all are read. */
+static bool complete(struct parser *parser, struct pc_program *program, const struct scope *local)
+{
     if (!parser->global.inherit_none && !local->inherit_none)
         pc_program_inherit(program);
     for (int i = 0; i < parser->global.set.count; i++)
         pc_program_assign(program, parser->global.set.items[i]);
     for (int i = 0; i < local->set.count; i++)
         pc_program_assign(program, local->set.items[i]);
-    int ranks = program->ranks ? program->ranks : parser->ranks_per_host;
-    if (!ranks && plan->order.count == 1)
-        ranks = placement_ranks(&plan->placement, parser->slots);
-    return pc_order_set_ranks(&plan->order, program, ranks ? ranks : 1);
+    int ranks = program->ranks ? program->ranks : default_ranks(parser, &local->hosts);
+    return pc_order_set_ranks(&parser->plan->order, program, ranks ? ranks : 1);
+}
+
+/* A list of hosts serves the programs up to the next list; the first, also those before it. */
+static bool lay_out(struct parser *parser, const struct scope *locals)
+{
+    struct plan *plan = parser->plan;
+    const struct pc_hosts *hosts = NULL;
+    int per_host = parser->ranks_per_host, ranks = 0;
+    per_host = per_host ? per_host : placement_ranks(&plan->placement, 0);
+    for (int i = 0; i < plan->order.count; i++) {
+        if (hosts && locals[i].hosts.count) {
+            layout_deal(&plan->layout, hosts, per_host, ranks);
+            ranks = 0;
+        }
+        hosts = locals[i].hosts.count ? &locals[i].hosts : hosts;
+        ranks += plan->order.programs[i].ranks;
+    }
+    if (hosts)
+        layout_deal(&plan->layout, hosts, per_host, ranks);
+    return hosts || !per_host || !plan->via ||
+           pc_fail(false, "with --via, a number of ranks for each host needs a list of hosts.");
 }
 
 static bool read_programs(struct parser *parser)
 {
     struct pc_order *order = &parser->plan->order;
-    struct variables *locals = NULL;
+    struct scope *locals = NULL;
     bool good;
     do {
-        parser->local = (struct variables){0};
+        parser->local = (struct scope){0};
         good = read_program(parser);
         locals = pc_resize(locals, (size_t)order->count, sizeof *locals);
         locals[order->count - 1] = parser->local;
     } while (good && *parser->next++);
-    for (int i = 0; i < order->count; i++) {
+    for (int i = 0; i < order->count; i++)
         good = good && complete(parser, &order->programs[i], &locals[i]);
+    good = good && lay_out(parser, locals);
+    for (int i = 0; i < order->count; i++) {
         pc_words_free(&locals[i].set);
+        pc_hosts_free(&locals[i].hosts);
     }
     free(locals);
     pc_words_free(&parser->global.set);
@@ -398,7 +470,9 @@ enum wish plan_from_command_line(struct plan *plan, char *const *words)
 {
     *plan = (struct plan){.grace_seconds = DEFAULT_GRACE_SECONDS};
     struct parser parser = {.plan = plan, .next = words};
-    const char *timeout = getenv("MPIEXEC_TIMEOUT");
+    const char *timeout = getenv("MPIEXEC_TIMEOUT"), *via = getenv(VIA_VARIABLE);
+    if (via && *via)
+        set_via(&parser, via);
     /* To Hydra, a negative one is none. */
     if (timeout && *timeout && *timeout != '-' && !set_timeout(&parser, timeout))
         return pc_fail(WISH_UNCLEAR, "MPIEXEC_TIMEOUT: %s", pc_failure());
@@ -415,4 +489,9 @@ void plan_free(struct plan *plan)
     free(plan->file_patterns[0]);
     free(plan->file_patterns[1]);
     free(plan->trace_path);
+    pc_hosts_free(&plan->layout);
+    free(plan->via);
+    pc_words_free(&plan->via_options);
+    pc_words_free(&plan->hydra_options);
+    pc_words_free(&plan->prrte_options);
 }

@@ -1,12 +1,15 @@
 /* What mpiexec's command line asks for. A plan owns all its strings. */
 #pragma once
 
+#include "job/hosts.h"
 #include "job/order.h"
 #include "launcher/places.h"
 
 enum label_style { LABEL_NONE, LABEL_RANK, LABEL_TAG };
 
-enum { INPUT_TO_NONE = -1 };
+enum { INPUT_TO_NONE = -1, DEFAULT_GRACE_SECONDS = 5 };
+
+#define VIA_VARIABLE "MPIEXEC_VIA"
 
 struct plan {
     struct pc_order order;
@@ -18,6 +21,11 @@ struct plan {
     bool profile;
     char *trace_path; /* or NULL */
     struct placement placement;
+
+    /* For a job that leaves this host; see handover.h. */
+    struct pc_hosts layout; /* blocks of ranks, in order; empty if no host is named */
+    char *via;              /* the launcher, or NULL */
+    struct pc_words via_options, hydra_options, prrte_options;
 };
 
 enum wish { WISH_RUN, WISH_HELP, WISH_VERSION, WISH_UNCLEAR };

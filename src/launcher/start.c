@@ -28,6 +28,7 @@ struct start {
     char *origin, *folder, *file; /* the first two may be NULL */
     char *pwd;
     char **environment;
+    int own_count;
     char own[OWN_VARIABLES][LONGEST_OWN]; /* the environment's first entries */
     int streams[3];                       /* -1 for mpiexec's own */
     bool bound;
@@ -39,14 +40,18 @@ static bool same_name(const char *a, const char *b)
     return strncmp(a, b, strcspn(a, "=") + 1) == 0;
 }
 
-static void set_own_variables(struct start *start, int rank)
+/* A rank of another launcher has no key. */
+static void set_own_variables(struct start *start, struct position position)
 {
-    snprintf(start->own[0], LONGEST_OWN, PC_JOB_VARIABLE "=%016llx:%d",
-             (unsigned long long)start->key, rank);
-    snprintf(start->own[1], LONGEST_OWN, "PMI_RANK=%d", rank);
+    if (start->key)
+        snprintf(start->own[0], LONGEST_OWN, PC_JOB_VARIABLE "=%016llx:%d",
+                 (unsigned long long)start->key, position.rank);
+    else
+        snprintf(start->own[0], LONGEST_OWN, PC_APPNUM_VARIABLE "=%d", position.appnum);
+    snprintf(start->own[1], LONGEST_OWN, "PMI_RANK=%d", position.rank);
     snprintf(start->own[2], LONGEST_OWN, "PMI_SIZE=%d", start->plan->order.size);
-    snprintf(start->own[3], LONGEST_OWN, "MPI_LOCALRANKID=%d", rank);
-    snprintf(start->own[4], LONGEST_OWN, "MPI_LOCALNRANKS=%d", start->plan->order.size);
+    snprintf(start->own[3], LONGEST_OWN, "MPI_LOCALRANKID=%d", position.local_rank);
+    snprintf(start->own[4], LONGEST_OWN, "MPI_LOCALNRANKS=%d", position.local_size);
 }
 
 static void make_environment(struct start *start)
@@ -54,12 +59,12 @@ static void make_environment(struct start *start)
     const struct pc_words *given = &start->program->environment;
     char **list = pc_alloc_array((size_t)given->count + OWN_VARIABLES + 1, sizeof *list);
     int count = 0;
-    set_own_variables(start, 0);
-    for (; count < OWN_VARIABLES; count++)
+    set_own_variables(start, (struct position){0});
+    for (; count < start->own_count; count++)
         list[count] = start->own[count];
     for (int i = 0; i < given->count; i++) {
         bool wanted = true;
-        for (int own = 0; wanted && own < OWN_VARIABLES; own++)
+        for (int own = 0; wanted && own < start->own_count; own++)
             wanted = !same_name(list[own], given->items[i]);
         if (start->program->folder && same_name("PWD=", given->items[i]))
             list[count++] = start->pwd;
@@ -201,12 +206,9 @@ static int empty_input(void)
     return ends[0];
 }
 
-/* This borrows the supervisor's memory, so it only makes system calls. Returns an errno. */
-static int become_rank(const struct start *start, pid_t supervisor)
+/* This may borrow the supervisor's memory, so it only makes system calls. Returns an errno. */
+static int become_rank(const struct start *start)
 {
-    prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
-    if (getppid() != supervisor)
-        return ESRCH;
     for (int i = 0; i < 3; i++)
         if (start->streams[i] >= 0 && dup2(start->streams[i], i) < 0)
             return errno;
@@ -220,6 +222,18 @@ static int become_rank(const struct start *start, pid_t supervisor)
     return errno;
 }
 
+static int become_child_rank(const struct start *start, pid_t supervisor)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
+    return getppid() == supervisor ? become_rank(start) : ESRCH;
+}
+
+static int cannot_run(const struct start *start, int error)
+{
+    return pc_fail(STATUS_CANNOT_RUN, "cannot run %.200s: %s.", start->program->arguments.items[0],
+                   error == ENOENT ? "its interpreter is missing" : strerror(error));
+}
+
 static int run(const struct start *start, pid_t *started)
 {
     static volatile int error;
@@ -228,7 +242,7 @@ static int run(const struct start *start, pid_t *started)
     /* posix_spawn can set neither the death signal nor the affinity. */
     pid_t pid = vfork(); // NOLINT(clang-analyzer-security.insecureAPI.vfork)
     if (pid == 0) {
-        error = become_rank(start, supervisor); // NOLINT(clang-analyzer-unix.Vfork)
+        error = become_child_rank(start, supervisor); // NOLINT(clang-analyzer-unix.Vfork)
         _exit(STATUS_CANNOT_RUN);
     }
     if (pid < 0)
@@ -238,8 +252,7 @@ static int run(const struct start *start, pid_t *started)
         return 0;
     }
     waitpid(pid, NULL, 0);
-    return pc_fail(STATUS_CANNOT_RUN, "cannot run %.200s: %s.", start->program->arguments.items[0],
-                   error == ENOENT ? "its interpreter is missing" : strerror(error));
+    return cannot_run(start, error);
 }
 
 static int start_rank(struct start *start, int rank, pid_t *pid)
@@ -247,7 +260,7 @@ static int start_rank(struct start *start, int rank, pid_t *pid)
     int *streams = start->streams;
     streams[0] = rank == start->plan->input_rank ? -1 : empty_input();
     streams[1] = streams[2] = -1;
-    set_own_variables(start, rank);
+    set_own_variables(start, (struct position){rank, 0, rank, start->plan->order.size});
     start->bound = placement_cpus(&start->plan->placement, rank, &start->cpus);
     int status = open_output(start, rank, 1) && open_output(start, rank, 2) ? run(start, pid) : 1;
     if (streams[1] >= 0)
@@ -275,8 +288,11 @@ int start_ranks(const struct plan *plan, uint64_t key, int serial, pid_t *pids)
     struct start *starts = pc_alloc_array((size_t)plan->order.count, sizeof *starts);
     int status = 0, rank = 0;
     for (int i = 0; !status && i < plan->order.count; i++) {
-        starts[i] = (struct start){
-            .plan = plan, .program = &plan->order.programs[i], .key = key, .serial = serial};
+        starts[i] = (struct start){.own_count = OWN_VARIABLES,
+                                   .plan = plan,
+                                   .program = &plan->order.programs[i],
+                                   .key = key,
+                                   .serial = serial};
         status = prepare(&starts[i]);
     }
     for (int i = 0; i < plan->order.count; i++) {
@@ -290,4 +306,26 @@ int start_ranks(const struct plan *plan, uint64_t key, int serial, pid_t *pids)
     }
     free(starts);
     return status;
+}
+
+int start_in_place(const struct plan *plan, struct position position)
+{
+    static struct start start;
+    start =
+        (struct start){.plan = plan,
+                       .program = &plan->order.programs[position.appnum],
+                       .own_count = OWN_VARIABLES - !position.local_size,
+                       .streams = {position.rank == plan->input_rank ? -1 : empty_input(), -1, -1}};
+    int status = prepare(&start);
+    if (status)
+        return status;
+    for (int target = STDOUT_FILENO; target <= STDERR_FILENO; target++) {
+        const char *pattern = plan->file_patterns[target - 1];
+        if (pattern && (start.streams[target] = open_file(&start, pattern, position.rank)) < 0)
+            return 1;
+    }
+    set_own_variables(&start, position);
+    start.bound = placement_cpus(&plan->placement, position.local_rank, &start.cpus);
+    sigprocmask(SIG_SETMASK, NULL, &inherited_mask);
+    return cannot_run(&start, become_rank(&start));
 }

@@ -5,7 +5,7 @@
 
 #include <signal.h>
 
-enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
+enum { STATUS_TIMED_OUT = 124, STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
 
 /* The signal mask that mpiexec was given, and that ranks get. */
 extern sigset_t inherited_mask;
@@ -13,3 +13,12 @@ extern sigset_t inherited_mask;
 /* Fills in the pid of each rank that it starts. `serial` counts the launches before this one.
  * Returns 0, or an exit status with pc_failure() set. */
 int start_ranks(const struct plan *plan, uint64_t key, int serial, pid_t *pids);
+
+struct position {
+    int rank, appnum;
+    int local_rank, local_size; /* on its host; the size is 0 if that is not known */
+};
+
+/* Turns this process, which another launcher has started, into a rank. It returns only an exit
+ * status, with pc_failure() set. */
+int start_in_place(const struct plan *plan, struct position position);

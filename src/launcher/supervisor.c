@@ -8,6 +8,7 @@
 #include "launcher/output.h"
 #include "launcher/profile.h"
 #include "launcher/services.h"
+#include "launcher/start.h"
 #include "launcher/verdict.h"
 #include "launcher/warden.h"
 #include "launcher/watchdog.h"
@@ -30,8 +31,6 @@
 
 /* Sooner than this, a second SIGINT is the same one, sent to the process group too. */
 #define ECHO_TIME (100 * MILLISECONDS)
-
-enum { STATUS_TIMED_OUT = 124 };
 
 static int64_t grace;
 static bool has_children = true;

@@ -4,10 +4,14 @@
 #include "job/pmi_wire.h"
 #include "launcher/verdict.h"
 
+#include <spawn.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { REPORT_MICROSECONDS = 200000 }; /* for a report to reach the user */
+enum { SCANCEL_SECONDS = 5 };
 
 static int orphaned_channel = -1; /* of the first rank that failed */
 static bool has_reported;
@@ -67,6 +71,22 @@ static void await_killing(void)
         events_wait(deadline);
 }
 
+/* Slurm's PMIx plug-in lets a step run on without one of its tasks, and only a rank could abort
+ * through that. */
+static void cancel_slurm_step(void)
+{
+    static const char prefix[] = "slurm.pmix.";
+    char *job = getenv("PMIX_NAMESPACE");
+    pid_t child;
+    if (!job || strncmp(job, prefix, strlen(prefix)) != 0)
+        return;
+    char *command[] = {"scancel", "--signal=KILL", "--", job + strlen(prefix), NULL};
+    if (posix_spawnp(&child, command[0], NULL, NULL, command, environ) != 0)
+        return;
+    for (int i = 0; i < SCANCEL_SECONDS * 100 && waitpid(child, NULL, WNOHANG) == 0; i++)
+        usleep(10000);
+}
+
 void warden_end_job(int status)
 {
     usleep(REPORT_MICROSECONDS);
@@ -80,5 +100,7 @@ void warden_end_job(int status)
     if (any_channel() >= 0) {
         pc_pmi_say_abort(any_channel(), status);
         await_killing();
+    } else {
+        cancel_slurm_step();
     }
 }

@@ -81,7 +81,7 @@ def test_mistakes_are_named_once() -> None:
     Path("plain").write_text("")
     Path("script").write_text("#!/no/such/shell\n")
     Path("script").chmod(0o755)
-    Path("far").write_text("localhost\nelsewhere.invalid\n")
+    Path("far").write_text("localhost\nfar;away\n")
     for words, status, wanted in (
         ("", 2, "no program"),
         ("true :", 2, "no program"),
@@ -94,7 +94,9 @@ def test_mistakes_are_named_once() -> None:
         ("--stdin 2 -n 2 true", 2, "no rank 2"),
         ("--bind-to moon true", 2, '"moon" is not one of'),
         ("-initial-errhandler shrug true", 2, '"shrug" is not one of'),
-        ("-host elsewhere.invalid true", 2, '"elsewhere.invalid" is not this host'),
+        ("-host -oProxyCommand true", 2, "neither a host's name nor"),
+        ("--via ssh true", 2, '"ssh" is not one of'),
+        ("--via ./srun true", 2, "cannot find ./srun"),
         ("-f far true", 2, "far, line 2"),
         ("-f absent true", 2, "cannot read absent"),
         ("-n 4 -genv PARCELL_EAGER_LIMIT lots true", 2, "PARCELL_EAGER_LIMIT"),

@@ -3,6 +3,7 @@
 #include "unit.h"
 
 /* These belong to mpiexec, not to the core that unit tests link. */
+#include "launcher/layout.c"  // NOLINT(bugprone-suspicious-include)
 #include "launcher/options.c" // NOLINT(bugprone-suspicious-include)
 #include "launcher/places.c"  // NOLINT(bugprone-suspicious-include)
 
@@ -66,6 +67,14 @@ static void check_plan(const struct plan *plan, struct random *random)
         size += plan->order.programs[i].ranks;
     }
     assert_int_equal(size, plan->order.size);
+    int laid_out = 0, local_rank, local_size;
+    for (int i = 0; i < plan->layout.count; i++)
+        laid_out += plan->layout.entries[i].slots;
+    if (plan->layout.count) {
+        assert_int_equal(laid_out, size);
+        layout_find(&plan->layout, size - 1, &local_rank, &local_size);
+        assert_int_equal(local_rank, local_size - 1);
+    }
     assert_true(size <= PC_MOST_RANKS && plan->input_rank < size);
     if (placement_cpus(&plan->placement, size - 1, &cpus))
         assert_true(CPU_COUNT_S(sizeof cpus, cpus.mask) > 0);
@@ -105,14 +114,18 @@ static void a_host_file_gives_slots_or_a_reason(void **state)
     int sound = 0;
     for (int round = 0; round < 3000; round++) {
         char text[512];
-        int slots = 0;
+        struct pc_hosts hosts = {0};
         FILE *file = fopen("hosts", "w");
         make_text(&random, 6, text);
         fprintf(file, "%s%s", round % 2 ? "localhost" : "", text);
         fclose(file);
-        bool good = pc_hosts_in_file("hosts", &slots);
-        assert_true(good ? slots > 0 : strstr(pc_failure(), "hosts") != NULL);
+        bool good = pc_hosts_in_file(&hosts, "hosts");
+        assert_true(good ? layout_room(&hosts, 0) > 0 : strstr(pc_failure(), "hosts") != NULL);
         sound += good;
+        for (int i = 0; i < hosts.count; i++)
+            assert_true(hosts.entries[i].is_here || (*hosts.entries[i].name != '-' &&
+                                                     !strpbrk(hosts.entries[i].name, "%=:,\xff")));
+        pc_hosts_free(&hosts);
         unlink("hosts");
     }
     assert_in_range(sound, 50, 2900);

@@ -34,12 +34,22 @@ static void hint_to_variable(struct pc_program *program, const char *value, cons
         pc_words_format(&program->environment, "%s=%s", variable, value);
 }
 
+static bool check_hosts(const char *list, const char *file)
+{
+    struct pc_hosts hosts = {0};
+    bool good =
+        (!list || pc_hosts_in_list(&hosts, list)) && (!file || pc_hosts_in_file(&hosts, file));
+    if (good && pc_hosts_other(&hosts))
+        good = pc_fail(false, "\"%.80s\" is not this host (%s), and Parcell spawns only here.",
+                       pc_hosts_other(&hosts), pc_this_host());
+    pc_hosts_free(&hosts);
+    return good;
+}
+
 static bool check_hints(const struct pc_info *info)
 {
-    const char *host = pc_info_lookup(info, "host"), *file = pc_info_lookup(info, "hostfile");
     const char *handler = pc_info_lookup(info, "mpi_initial_errhandler");
-    int slots = 0;
-    return (!host || pc_hosts_in_list(host, &slots)) && (!file || pc_hosts_in_file(file, &slots)) &&
+    return check_hosts(pc_info_lookup(info, "host"), pc_info_lookup(info, "hostfile")) &&
            (!handler || pc_check_errhandler_name(handler));
 }
 
