@@ -71,7 +71,8 @@ static int run(struct pc_win *win, const struct pc_place *place, struct pc_trans
     else if (!(error = pc_transfer_directly(win, transfer)))
         done(win, request);
     win->trail = transfer->result ? (uintptr_t)transfer->offset : win->trail + 1;
-    if (transfer->result && !error)
+    /* A tick would send a bundle early, and no rank can poll a remote target without a flush. */
+    if (transfer->result && !error && (transfer->target->direct || !transfer->target->remote))
         pc_win_tick(win);
     return error;
 }

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "collective/collective.h"
 #include "message/progress.h"
+#include "window/bundle.h"
 #include "window/origin.h"
 
 /* With more than this on its way, the end of an epoch might stay queued here while this rank
@@ -57,11 +58,6 @@ static int rank_in_window(const struct pc_group *group, int rank, const struct p
     return pc_group_rank_of(win->comm->local, pc_group_process(group, rank));
 }
 
-static void tell(const struct pc_win *win, int rank, enum pc_action action)
-{
-    pc_win_send(win, rank, (struct pc_order){.action = action}, NULL, 0);
-}
-
 int pc_win_post(const struct pc_group *group, int mode, struct pc_win *win)
 {
     if (win->exposed)
@@ -72,7 +68,8 @@ int pc_win_post(const struct pc_group *group, int mode, struct pc_win *win)
     win->exposed = true;
     win->completions_due += group->size;
     for (int i = 0; i < group->size && !(mode & PC_MODE_NOCHECK); i++)
-        tell(win, rank_in_window(group, i, win), PC_ACTION_POST);
+        pc_win_tell(win, rank_in_window(group, i, win), PC_ACTION_POST);
+    pc_win_dispatch();
     return 0;
 }
 
@@ -93,7 +90,7 @@ int pc_win_start(const struct pc_group *group, int mode, struct pc_win *win)
         pc_target_open(win, &win->targets[rank_in_window(group, i, win)]);
     for (int i = 0; i < win->opened && !(mode & PC_MODE_NOCHECK); i++) {
         struct pc_target *target = &win->targets[win->opened_ranks[i]];
-        pc_wait_until(has_posted, target);
+        pc_win_await(win, target->rank, has_posted, target);
         target->posts--;
     }
     return 0;
@@ -105,11 +102,11 @@ int pc_win_complete(struct pc_win *win)
         return pc_win_wrong_epoch(win, "This call ends one of MPI_Win_start.");
     for (int i = 0; i < win->opened; i++) {
         struct pc_target *target = &win->targets[win->opened_ranks[i]];
-        pc_origin_await_messages(target);
+        pc_origin_await_messages(win, target);
         /* Asked first, because the target may stop answering once it has heard of the end. */
         if (needs_confirming(win, target))
             pc_origin_ask(win, target);
-        tell(win, target->rank, PC_ACTION_COMPLETE);
+        pc_win_tell(win, target->rank, PC_ACTION_COMPLETE);
     }
     int error = close_opened(win);
     win->epoch = PC_EPOCH_NONE;

@@ -102,33 +102,32 @@ static void name_element(struct pc_order *order, const struct pc_type *element)
     order->value = element ? element->entity.object.handle : 0;
 }
 
+/* NULL unless the order names a predefined type, or two that make a pair. */
 static struct pc_type *element_of(struct pc_order order)
 {
-    struct pc_type *element = pc_builtin_type(order.value);
-    if (order.index) {
-        pc_type_get_value_index(element, pc_builtin_type(order.index), &element);
-        pc_release(element); /* it is predefined */
-    }
-    return element;
+    _Static_assert(PC_PREDEFINED_HANDLES >= 1 << 10, "an order can name only predefined handles");
+    struct pc_type *element = pc_object_find(PC_KIND_TYPE, order.value);
+    if (!element || !order.index)
+        return element && element->class != PC_CLASS_PAIR ? element : NULL;
+    struct pc_type *index = pc_object_find(PC_KIND_TYPE, order.index), *pair = NULL;
+    if (index)
+        pc_type_get_value_index(element, index, &pair);
+    pc_release(pair); /* it is predefined */
+    return pair;
 }
 
-void pc_batch_make(struct pc_batch *batch, const struct pc_transfer *transfer,
-                   struct pc_receipt receipt)
+void pc_batch_make(struct pc_batch *batch, const struct pc_transfer *transfer, int64_t at)
 {
-    int64_t at = receipt.position;
     bool writes = at < transfer->operand_bytes;
     batch->order = (struct pc_order){
         .action = transfer->result ? PC_ACTION_FETCH : PC_ACTION_APPLY,
         .detail = writes ? transfer->op : PC_NO_OP,
     };
     name_element(&batch->order, transfer->element);
-    memcpy(batch->payload, &receipt, sizeof receipt);
-    batch->length = transfer->result ? sizeof receipt : 0;
     batch->bytes = (writes ? transfer->operand_bytes : transfer->bytes) - at;
-    batch->order.strips =
-        describe(transfer, at, &batch->bytes, (int64_t)(PC_PACKET_MOST - batch->length), writes,
-                 (struct pc_strip *)(batch->payload + batch->length));
-    batch->length += batch->order.strips * sizeof(struct pc_strip);
+    batch->order.strips = describe(transfer, at, &batch->bytes, PC_PACKET_MOST, writes,
+                                   (struct pc_strip *)batch->payload);
+    batch->length = batch->order.strips * sizeof(struct pc_strip);
     if (writes) {
         int64_t bytes = transfer->op == PC_SWAP_IF_EQUAL ? 2 * batch->bytes : batch->bytes;
         pc_stream_read(transfer->operand, at, batch->payload + batch->length, bytes);
@@ -140,6 +139,56 @@ static struct pc_run span_of(const struct pc_strip *strip)
 {
     int64_t reach = (strip->count - 1) * strip->stride;
     return (struct pc_run){strip->offset + pc_min(reach, 0), pc_max(reach, -reach) + strip->length};
+}
+
+bool pc_run_is_inside(const struct pc_win *win, struct pc_run run)
+{
+    int64_t end;
+    return run.length > 0 && !__builtin_add_overflow(run.offset, run.length, &end) &&
+           (pc_win_is_dynamic(win) || (run.offset >= 0 && end <= pc_win_self(win)->size));
+}
+
+static bool strip_is_inside(const struct pc_win *win, const struct pc_strip *strip)
+{
+    int64_t reach, last;
+    return strip->count > 0 && !__builtin_mul_overflow(strip->count - 1, strip->stride, &reach) &&
+           reach > INT64_MIN + INT32_MAX && reach < INT64_MAX - INT32_MAX &&
+           !__builtin_add_overflow(strip->offset, reach, &last) &&
+           pc_run_is_inside(win, (struct pc_run){strip->offset, strip->length}) &&
+           pc_run_is_inside(win, (struct pc_run){last, strip->length});
+}
+
+static const char *operation_flaw(struct pc_order order, int64_t bytes)
+{
+    bool fetches = order.action == PC_ACTION_FETCH;
+    if (!order.value && !order.index)
+        return order.detail == (fetches ? PC_NO_OP : PC_REPLACE) ? NULL : "an update has no type";
+    const struct pc_type *element = element_of(order);
+    if (!element || element->size == 0 || bytes % element->size)
+        return "an accumulate is not made of whole elements of a predefined type";
+    if (order.detail == PC_SWAP_IF_EQUAL)
+        return fetches && bytes == element->size ? NULL : "a swap is not of one element";
+    const struct pc_op *op = pc_object_find(PC_KIND_OP, order.detail);
+    return op && !pc_op_check_accumulate(op, element) ? NULL
+                                                      : "an operation does not suit its type";
+}
+
+const char *pc_batch_flaw(const struct pc_win *win, struct pc_order order,
+                          const struct pc_strip *strips)
+{
+    int64_t bytes = 0, operand = (int64_t)order.length - (int64_t)(order.strips * sizeof *strips);
+    if (operand < 0 || order.strips == 0)
+        return "a window access lacks its runs";
+    for (const struct pc_strip *strip = strips; strip < strips + order.strips; strip++) {
+        if (!strip_is_inside(win, strip))
+            return "an access is outside the window";
+        if ((bytes += (int64_t)strip->length * strip->count) > PC_PACKET_MOST)
+            return "a window access covers more than a packet holds";
+    }
+    int copies = order.detail == PC_NO_OP ? 0 : order.detail == PC_SWAP_IF_EQUAL ? 2 : 1;
+    if (operand != copies * bytes)
+        return "the data of a window access does not fit its runs";
+    return operation_flaw(order, bytes);
 }
 
 bool pc_batch_is_attached(const struct pc_win *win, const struct pc_strip *strips, int count,

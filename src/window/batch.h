@@ -4,9 +4,6 @@
 #include "window/transfer.h"
 #include "window/wire.h"
 
-/* A run this long goes as a message. */
-enum { PC_LONG_RUN = 16 * 1024 };
-
 struct pc_batch {
     struct pc_order order;
     int64_t bytes; /* of the stream */
@@ -14,10 +11,15 @@ struct pc_batch {
     _Alignas(8) char payload[PC_PACKET_MOST];
 };
 
-/* Takes as much of the stream as fits, from the receipt's position. The receipt goes along if the
- * operation has a result. */
-void pc_batch_make(struct pc_batch *batch, const struct pc_transfer *transfer,
-                   struct pc_receipt receipt);
+/* Takes as much of the stream as fits, from `at`. */
+void pc_batch_make(struct pc_batch *batch, const struct pc_transfer *transfer, int64_t at);
+
+/* What is wrong with a batch that has arrived, or NULL. The functions below rely on this check. */
+const char *pc_batch_flaw(const struct pc_win *win, struct pc_order order,
+                          const struct pc_strip *strips);
+
+/* Whether it is inside this rank's window. In a dynamic window, any addresses are. */
+bool pc_run_is_inside(const struct pc_win *win, struct pc_run run);
 
 /* If not, `stray` is the first run that is not. */
 bool pc_batch_is_attached(const struct pc_win *win, const struct pc_strip *strips, int count,

@@ -28,8 +28,8 @@ bool pc_ticket_is_served(const struct pc_win *win, struct pc_control *control,
 {
     if (has_its_turn(control, ticket))
         return true;
-    _Atomic uint64_t *word = &control->waiting[win->comm->rank / 64];
-    uint64_t bit = (uint64_t)1 << win->comm->rank % 64;
+    _Atomic uint64_t *word = &control->waiting[win->place / 64];
+    uint64_t bit = (uint64_t)1 << win->place % 64;
     if (!(atomic_load(word) & bit))
         atomic_fetch_or(word, bit);
     /* Pairs with pc_control_release: it sees the bit, or this sees the release. */
@@ -49,11 +49,11 @@ bool pc_control_try_shared(struct pc_control *control)
 void pc_control_release(const struct pc_win *win, struct pc_control *control, enum pc_hold hold)
 {
     atomic_fetch_add(&control->released, weight(hold));
-    for (int first = 0; first < win->ranks; first += 64) {
+    for (int first = 0; first < win->sharer_count; first += 64) {
         _Atomic uint64_t *word = &control->waiting[first / 64];
         uint64_t bits = atomic_load(word) ? atomic_exchange(word, 0) : 0;
         for (; bits; bits &= bits - 1) {
-            int process = pc_win_process(win, first + __builtin_ctzll(bits));
+            int process = pc_win_process(win, win->sharers[first + __builtin_ctzll(bits)]);
             pc_bell_ring(&pc_process_seat(process)->bell);
         }
     }

@@ -21,12 +21,12 @@ struct pc_guard {
 struct pc_control {
     struct pc_guard guards[PC_GUARDS];
     _Atomic uint64_t requested, released;
-    _Atomic uint64_t waiting[]; /* a bit for each rank whose bell the next release rings */
+    _Atomic uint64_t waiting[]; /* a bit for each sharer whose bell the next release rings */
 };
 
-static inline int64_t pc_control_bytes(int ranks)
+static inline int64_t pc_control_bytes(int sharers)
 {
-    return pc_round_up((int64_t)offsetof(struct pc_control, waiting) + pc_round_up(ranks, 64) / 8,
+    return pc_round_up((int64_t)offsetof(struct pc_control, waiting) + pc_round_up(sharers, 64) / 8,
                        PC_CACHE_LINE);
 }
 

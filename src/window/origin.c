@@ -5,30 +5,47 @@
 #include "message/route.h"
 #include "message/stream.h"
 #include "window/batch.h"
+#include "window/bundle.h"
 
-enum {
-    BATCH_COST = 64,               /* besides its payload and its answer */
-    MOST_UNCONFIRMED = 256 * 1024, /* for each target */
-    MOST_MESSAGES = 256
-};
+enum { BATCH_COST = 64 }; /* besides its payload and its answer */
+
+/* A run this long goes as a message. Through the network that pays as soon as it saves packets. */
+enum { LONG_RUN = 16 * 1024, REMOTE_LONG_RUN = 2 * PC_PACKET_MOST };
+
+_Static_assert(2 * PC_MOST_UNCONFIRMED < PC_MARK_MASK, "a mark names one total");
 
 struct operation {
     struct pc_list node;
     uint64_t number;
     int64_t parts; /* that have not ended; starting it is one */
+    const struct pc_win *win;
     struct pc_target *target;
     struct pc_data result;      /* holds the type */
     struct pc_request *request; /* may be NULL */
 };
 
-static struct pc_spares spares = {.size = sizeof(struct operation)};
+/* A part of an operation that waits for an answer. The answer itself never says where it goes. */
+struct part {
+    struct pc_list node;
+    struct operation *operation;
+    int64_t position, bytes; /* in the stream */
+    uint32_t mark;
+};
+
+int pc_origin_locks_asked;
+
+static struct pc_spares spare_operations = {.size = sizeof(struct operation)};
+static struct pc_spares spare_parts = {.size = sizeof(struct part)};
 
 static struct operation *begin(struct pc_win *win, const struct pc_transfer *transfer,
                                struct pc_request *request)
 {
-    struct operation *operation = pc_spare_take(&spares);
-    *operation = (struct operation){
-        .number = ++win->operations, .parts = 1, .target = transfer->target, .request = request};
+    struct operation *operation = pc_spare_take(&spare_operations);
+    *operation = (struct operation){.number = ++win->operations,
+                                    .parts = 1,
+                                    .win = win,
+                                    .target = transfer->target,
+                                    .request = request};
     if (transfer->result)
         operation->result = *transfer->result;
     pc_hold(operation->result.type);
@@ -36,7 +53,7 @@ static struct operation *begin(struct pc_win *win, const struct pc_transfer *tra
     return operation;
 }
 
-static void end_part(struct operation *operation)
+static void count_down(struct operation *operation)
 {
     if (--operation->parts > 0)
         return;
@@ -44,7 +61,27 @@ static void end_part(struct operation *operation)
     pc_release(operation->result.type);
     if (operation->request)
         pc_request_complete(operation->request);
-    pc_spare_give_back(&spares, operation);
+    pc_spare_give_back(&spare_operations, operation);
+}
+
+/* `due` is the list in which the answer will look for it, or NULL. */
+static struct part *begin_part(struct operation *operation, int64_t position, int64_t bytes,
+                               struct pc_list *due)
+{
+    struct part *part = pc_spare_take(&spare_parts);
+    *part = (struct part){PC_LIST_EMPTY(part->node), operation, position, bytes,
+                          operation->target->traffic.sent & PC_MARK_MASK};
+    if (due)
+        pc_list_append(due, &part->node);
+    operation->parts++;
+    return part;
+}
+
+static void end_part(struct part *part)
+{
+    pc_list_remove(&part->node);
+    count_down(part->operation);
+    pc_spare_give_back(&spare_parts, part);
 }
 
 static int describe_refusal(const struct pc_target *target)
@@ -61,61 +98,122 @@ static void note_missing_data(const struct operation *operation)
 
 static void end_message(struct pc_request *message)
 {
-    struct operation *operation = message->owner;
+    struct part *part = message->owner;
+    const struct operation *operation = part->operation;
     if (operation->result.type) {
         operation->target->traffic.messages--;
-        if (message->status.bytes == 0)
+        if (message->status.bytes == 0 && pc_win_is_dynamic(operation->win))
             note_missing_data(operation);
+        else if (message->status.bytes != part->bytes || message->status.error)
+            pc_win_refuse(operation->win, operation->target->rank,
+                          "a get's data has the wrong length");
     }
-    end_part(operation);
+    end_part(part);
 }
 
-static void confirm(struct pc_traffic *traffic, uint32_t mark)
+static const char *take_confirmation(struct pc_traffic *traffic, uint32_t mark)
 {
-    traffic->confirmed = traffic->sent - (uint32_t)((uint32_t)traffic->sent - mark);
+    uint64_t behind = (traffic->asked - mark) & PC_MARK_MASK;
+    if (behind > traffic->asked - traffic->confirmed)
+        return "a window's target confirms what it was not asked";
+    traffic->confirmed = traffic->asked - behind;
+    return NULL;
 }
 
-static void take_fetched(const struct pc_packet *packet)
+static const char *take_fetched(const struct pc_win *win, struct pc_traffic *traffic,
+                                struct pc_order order, const void *data)
 {
-    const struct pc_receipt *receipt = packet->payload;
-    struct operation *operation = (struct operation *)(uintptr_t)receipt->operation;
-    int64_t bytes = (int64_t)(packet->length - sizeof *receipt);
-    if (bytes)
-        pc_stream_write(&operation->result, receipt->position, receipt + 1, bytes);
+    struct part *part = (struct part *)traffic->fetches.next;
+    if (pc_list_is_empty(&traffic->fetches) || part->mark != order.mark)
+        return "a window's target answers what it was not asked";
+    if (order.length != part->bytes && (order.length || !pc_win_is_dynamic(win)))
+        return "a get's data has the wrong length";
+    const char *flaw = take_confirmation(traffic, order.mark);
+    if (flaw)
+        return flaw;
+    if (order.length)
+        pc_stream_write(&part->operation->result, part->position, data, part->bytes);
     else
-        note_missing_data(operation);
-    end_part(operation);
+        note_missing_data(part->operation);
+    end_part(part);
+    return NULL;
 }
 
-void pc_origin_hear(struct pc_target *target, struct pc_order order, const struct pc_packet *packet)
+static const char *take_stored(struct pc_traffic *traffic, const uint64_t *number)
 {
-    struct pc_traffic *traffic = &target->traffic;
-    const struct pc_receipt *receipt = packet->payload;
-    const struct pc_run *run = packet->payload;
+    for (struct pc_list *node = traffic->stores.next; node != &traffic->stores; node = node->next) {
+        struct part *part = (struct part *)node;
+        if (part->operation->number == *number) {
+            traffic->messages--;
+            end_part(part);
+            return NULL;
+        }
+    }
+    return "a window's target has stored what was not sent";
+}
+
+static const char *take_lock(struct pc_target *target, bool granted)
+{
+    enum pc_asking asking = target->traffic.asking;
+    if (asking == PC_ASKING_NOT || (!granted && asking != PC_ASKING_TO_TRY))
+        return "an answer about a lock fits no request";
+    if (!granted)
+        target->hold = PC_HOLD_NONE;
+    target->traffic.asking = PC_ASKING_NOT;
+    pc_origin_locks_asked--;
+    return NULL;
+}
+
+static const char *take_refusal(const struct pc_win *win, struct pc_traffic *traffic,
+                                const struct pc_run *run)
+{
+    if (!pc_win_is_dynamic(win))
+        return "an access is refused in a window that is not dynamic";
+    traffic->refused = true;
+    traffic->bad_address = run->offset;
+    traffic->bad_bytes = run->length;
+    return NULL;
+}
+
+const char *pc_origin_hear(const struct pc_win *win, struct pc_order order, const void *payload)
+{
+    struct pc_target *target = &win->targets[order.rank];
     switch (order.action) {
     case PC_ACTION_FETCHED:
-        confirm(traffic, order.mark);
-        take_fetched(packet);
-        break;
+        return take_fetched(win, &target->traffic, order, payload);
     case PC_ACTION_STORED:
-        traffic->messages--;
-        end_part((struct operation *)(uintptr_t)receipt->operation);
-        break;
+        return take_stored(&target->traffic, payload);
     case PC_ACTION_CONFIRMED:
-        confirm(traffic, order.mark);
-        break;
+        return take_confirmation(&target->traffic, order.mark);
     case PC_ACTION_GRANTED:
-        target->hold = order.detail;
-        traffic->wants_lock = false;
-        break;
+    case PC_ACTION_DENIED:
+        return take_lock(target, order.action == PC_ACTION_GRANTED);
     case PC_ACTION_REFUSED:
-        traffic->refused = true;
-        traffic->bad_address = run->offset;
-        traffic->bad_bytes = run->length;
-        break;
+        return take_refusal(win, &target->traffic, payload);
     default:
         target->posts++;
+        return NULL;
     }
+}
+
+void pc_origin_request_lock(const struct pc_win *win, struct pc_target *target,
+                            enum pc_asking asking, enum pc_hold hold)
+{
+    target->hold = hold;
+    target->traffic.asking = asking;
+    pc_origin_locks_asked++;
+    enum pc_action action = asking == PC_ASKING_TO_TRY ? PC_ACTION_TRY_LOCK : PC_ACTION_LOCK;
+    pc_win_send(win, target->rank, (struct pc_order){.action = action, .detail = hold}, NULL, 0);
+}
+
+static bool is_answered(void *argument)
+{
+    return ((const struct pc_traffic *)argument)->asking == PC_ASKING_NOT;
+}
+
+void pc_origin_await_lock(const struct pc_win *win, struct pc_target *target)
+{
+    pc_win_await(win, target->rank, is_answered, &target->traffic);
 }
 
 void pc_origin_ask(const struct pc_win *win, struct pc_target *target)
@@ -124,15 +222,15 @@ void pc_origin_ask(const struct pc_win *win, struct pc_target *target)
     if (traffic->asked == traffic->sent)
         return;
     traffic->asked = traffic->sent;
-    struct pc_order order = {.action = PC_ACTION_CONFIRM, .mark = (uint32_t)traffic->sent};
+    struct pc_order order = {.action = PC_ACTION_CONFIRM, .mark = traffic->sent & PC_MARK_MASK};
     pc_win_send(win, target->rank, order, NULL, 0);
 }
 
 static bool has_room(void *argument)
 {
     const struct pc_traffic *traffic = argument;
-    return traffic->sent - traffic->confirmed < MOST_UNCONFIRMED &&
-           traffic->messages < MOST_MESSAGES;
+    return traffic->sent - traffic->confirmed < PC_MOST_UNCONFIRMED &&
+           traffic->messages < PC_MOST_LONG_RUNS;
 }
 
 /* Returns the bytes of the stream that it took. */
@@ -141,15 +239,15 @@ static int64_t send_batch(struct pc_win *win, const struct pc_transfer *transfer
 {
     struct pc_traffic *traffic = &transfer->target->traffic;
     struct pc_batch batch;
-    pc_batch_make(&batch, transfer, (struct pc_receipt){(uintptr_t)operation, at});
+    pc_batch_make(&batch, transfer, at);
     traffic->sent += BATCH_COST + batch.length;
     if (transfer->result) {
-        operation->parts++;
         traffic->asked = traffic->sent += (uint64_t)batch.bytes;
+        begin_part(operation, at, batch.bytes, &traffic->fetches);
     }
-    batch.order.mark = (uint32_t)traffic->sent;
+    batch.order.mark = traffic->sent & PC_MARK_MASK;
     pc_win_send(win, transfer->target->rank, batch.order, batch.payload, batch.length);
-    if (traffic->sent - traffic->asked >= MOST_UNCONFIRMED / 4)
+    if (traffic->sent - traffic->asked >= PC_MOST_UNCONFIRMED / 4)
         pc_origin_ask(win, transfer->target);
     return batch.bytes;
 }
@@ -158,8 +256,8 @@ static int64_t send_batch(struct pc_win *win, const struct pc_transfer *transfer
 static bool find_long_run(const struct pc_transfer *transfer, int64_t at, struct pc_run *run,
                           struct pc_data *local)
 {
-    int64_t covered;
-    if (transfer->element || transfer->bytes - at < PC_LONG_RUN)
+    int64_t covered, least = transfer->target->remote ? REMOTE_LONG_RUN : LONG_RUN;
+    if (transfer->element || transfer->bytes - at < least)
         return false;
     *local = *pc_transfer_buffer(transfer);
     if (at > 0 && !pc_data_is_run(local))
@@ -169,7 +267,7 @@ static bool find_long_run(const struct pc_transfer *transfer, int64_t at, struct
     if (!pc_data_is_run(local))
         return run->length == transfer->bytes;
     *local = pc_bytes(pc_offset(pc_data_start(local), at), run->length);
-    return run->length >= PC_LONG_RUN;
+    return run->length >= least;
 }
 
 static void send_long_run(struct pc_win *win, struct operation *operation, struct pc_run run,
@@ -177,16 +275,18 @@ static void send_long_run(struct pc_win *win, struct operation *operation, struc
 {
     bool gets = operation->result.type;
     int rank = operation->target->rank;
-    struct pc_long_run wanted = {{(uintptr_t)operation, 0}, run};
+    struct pc_long_run wanted = {operation->number, run};
     struct pc_order order = {.action = gets ? PC_ACTION_LONG_GET : PC_ACTION_LONG_PUT};
     struct pc_route route = {win->comm, rank, gets ? PC_TAG_GET : PC_TAG_PUT, PC_CHANNEL_SERVICE,
                              0};
     operation->target->traffic.messages++;
-    operation->parts += gets ? 1 : 2;
+    if (!gets)
+        begin_part(operation, 0, 0, &operation->target->traffic.stores);
     pc_win_send(win, rank, order, &wanted, sizeof wanted);
+    pc_win_dispatch();
     struct pc_request *message =
         gets ? pc_route_receive(&route, local) : pc_route_send(&route, local);
-    pc_request_then(message, end_message, operation);
+    pc_request_then(message, end_message, begin_part(operation, 0, run.length, NULL));
     pc_release(message);
 }
 
@@ -197,10 +297,11 @@ void pc_transfer_by_packets(struct pc_win *win, const struct pc_transfer *transf
     /* Other threads may free the types while this one waits. */
     struct pc_type *held[] = {pc_hold(transfer->layout.type),
                               pc_hold(pc_transfer_buffer(transfer)->type)};
+    /* Its answer can be on its way while the user computes. Those that follow it can gather. */
+    bool leads = transfer->result && pc_list_is_empty(&traffic->fetches) && !traffic->asking;
     struct operation *operation = begin(win, transfer, request);
     for (int64_t at = 0; at < transfer->bytes;) {
-        if (!has_room(traffic))
-            pc_wait_until(has_room, traffic);
+        pc_win_await(win, transfer->target->rank, has_room, traffic);
         struct pc_run run;
         struct pc_data local;
         if (find_long_run(transfer, at, &run, &local)) {
@@ -210,7 +311,9 @@ void pc_transfer_by_packets(struct pc_win *win, const struct pc_transfer *transf
             at += send_batch(win, transfer, operation, at);
         }
     }
-    end_part(operation);
+    if (leads)
+        pc_win_dispatch();
+    count_down(operation);
     pc_release(held[0]);
     pc_release(held[1]);
 }
@@ -219,6 +322,7 @@ void pc_transfer_by_packets(struct pc_win *win, const struct pc_transfer *transf
 struct goal {
     const struct pc_traffic *traffic;
     uint64_t last_operation, confirmed;
+    bool remotely;
 };
 
 static bool is_reached(void *argument)
@@ -226,6 +330,7 @@ static bool is_reached(void *argument)
     const struct goal *goal = argument;
     const struct pc_list *pending = &goal->traffic->operations;
     return goal->traffic->confirmed >= goal->confirmed &&
+           !(goal->remotely && goal->traffic->asking) &&
            (pc_list_is_empty(pending) ||
             ((const struct operation *)pending->next)->number > goal->last_operation);
 }
@@ -235,11 +340,12 @@ int pc_origin_flush(struct pc_win *win, struct pc_target *first, int count, bool
     uint64_t last_operation = win->operations;
     for (int i = 0; remotely && i < count; i++)
         pc_origin_ask(win, &first[i]);
+    pc_win_dispatch();
     struct pc_target *refuser = NULL;
     for (struct pc_target *target = first; target < first + count; target++) {
-        struct goal goal = {&target->traffic, last_operation, remotely ? target->traffic.asked : 0};
-        if (!is_reached(&goal))
-            pc_wait_until(is_reached, &goal);
+        struct goal goal = {&target->traffic, last_operation, remotely ? target->traffic.asked : 0,
+                            remotely};
+        pc_win_await(win, target->rank, is_reached, &goal);
         if (target->traffic.refused)
             refuser = target;
         target->traffic.refused = false;
@@ -252,8 +358,7 @@ static bool has_no_messages(void *argument)
     return ((const struct pc_traffic *)argument)->messages == 0;
 }
 
-void pc_origin_await_messages(struct pc_target *target)
+void pc_origin_await_messages(const struct pc_win *win, struct pc_target *target)
 {
-    if (!has_no_messages(&target->traffic))
-        pc_wait_until(has_no_messages, &target->traffic);
+    pc_win_await(win, target->rank, has_no_messages, &target->traffic);
 }

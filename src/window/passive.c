@@ -1,7 +1,9 @@
 #include "window/passive.h"
 
 #include "base/error.h"
+#include "base/lane.h"
 #include "message/progress.h"
+#include "window/bundle.h"
 #include "window/control.h"
 #include "window/origin.h"
 #include "window/service.h"
@@ -18,23 +20,33 @@ static bool has_come(void *argument)
     return pc_ticket_is_served(turn->win, turn->control, turn->ticket);
 }
 
-static bool is_answered(void *argument)
+static bool no_lock_is_asked(void *unused)
 {
-    return !((const struct pc_target *)argument)->traffic.wants_lock;
+    (void)unused;
+    return pc_origin_locks_asked == 0;
 }
 
-static void request_lock(struct pc_win *win, struct pc_target *target, enum pc_action action,
-                         enum pc_hold hold)
+/* A remote lock is not waited for: its target holds back what follows, which saves a round trip.
+ * Locks must still be taken in the program's order, so the next request does wait. With threads,
+ * that would make one thread wait for another's lock. */
+static bool may_lock_ahead(const struct pc_target *target)
 {
-    target->traffic.wants_lock = true;
-    pc_win_send(win, target->rank, (struct pc_order){.action = action, .detail = hold}, NULL, 0);
+    return target->remote && !pc_lane_is_locking();
+}
+
+static void await_earlier_lock(void)
+{
+    if (pc_unlikely(pc_origin_locks_asked) && !pc_lane_is_locking())
+        pc_wait_until(no_lock_is_asked, NULL);
 }
 
 static void acquire(struct pc_win *win, struct pc_target *target, enum pc_hold hold)
 {
+    await_earlier_lock();
     if (!target->direct) {
-        request_lock(win, target, PC_ACTION_LOCK, hold);
-        pc_wait_until(is_answered, target);
+        pc_origin_request_lock(win, target, PC_ASKING_TO_WAIT, hold);
+        if (!may_lock_ahead(target))
+            pc_origin_await_lock(win, target);
         return;
     }
     struct turn turn = {win, target->control, pc_ticket_take(target->control, hold)};
@@ -50,7 +62,7 @@ static void release(struct pc_win *win, struct pc_target *target)
     if (hold == PC_HOLD_NONE)
         return;
     if (!target->direct) {
-        pc_origin_await_messages(target);
+        pc_origin_await_messages(win, target);
         pc_win_send(win, target->rank,
                     (struct pc_order){.action = PC_ACTION_UNLOCK, .detail = hold}, NULL, 0);
         return;
@@ -119,13 +131,12 @@ static int try_all(struct pc_win *win)
 {
     for (struct pc_target *target = win->targets; target < win->targets + win->ranks; target++)
         if (!target->direct)
-            request_lock(win, target, PC_ACTION_TRY_LOCK, PC_HOLD_SHARED);
+            pc_origin_request_lock(win, target, PC_ASKING_TO_TRY, PC_HOLD_SHARED);
         else if (pc_control_try_shared(target->control))
             target->hold = PC_HOLD_SHARED;
     int first = win->ranks;
     for (int rank = win->ranks - 1; rank >= 0; rank--) {
-        if (!is_answered(&win->targets[rank]))
-            pc_wait_until(is_answered, &win->targets[rank]);
+        pc_origin_await_lock(win, &win->targets[rank]);
         if (win->targets[rank].hold == PC_HOLD_NONE)
             first = rank;
     }
@@ -136,11 +147,13 @@ static int try_all(struct pc_win *win)
  * held a higher rank's lock could be in a cycle with two exclusive requests. */
 static void acquire_all(struct pc_win *win)
 {
+    await_earlier_lock();
     int first = try_all(win);
     for (int rank = first; rank < win->ranks; rank++)
         release(win, &win->targets[rank]);
     for (int rank = first; rank < win->ranks; rank++)
         acquire(win, &win->targets[rank], PC_HOLD_SHARED);
+    await_earlier_lock();
 }
 
 int pc_win_lock_all(int mode, struct pc_win *win)

@@ -1,4 +1,4 @@
-/* The target's side of the packets. */
+/* The target's side of the packets. Every order is checked before any of it is done. */
 #pragma once
 
 #include "window/window.h"

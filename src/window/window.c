@@ -20,6 +20,7 @@ static void destroy(struct pc_object *object)
     pc_release(win->comm);
     free(win->targets);
     free(win->opened_ranks);
+    free(win->sharers);
     free(win);
 }
 
@@ -62,7 +63,6 @@ static int make(int flavor, void *base, int64_t size, int64_t unit, const struct
     };
     pc_object_init(&win->entity.object, PC_KIND_WIN, destroy);
     pc_win_take_hints(win, info);
-    pc_service_start(win);
     if ((error = pc_win_connect(win, check_memory(win, unit), unit, info))) {
         close_down(win);
         pc_release(win);

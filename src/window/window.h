@@ -3,13 +3,15 @@
  * A rank reaches a target in one of two ways. If the target's memory is `direct`, because it is
  * this process's own or is mapped here, the origin does all the work with loads and stores. If
  * not, it sends packets (origin.c), and the target does the work (service.c) under the same
- * lock and guards (control.h).
+ * lock and guards (control.h). Only ranks on one host share memory, so in a window over several
+ * hosts a target serves both kinds of origin at once.
  */
 #pragma once
 
 #include "base/list.h"
 #include "base/ranges.h"
 #include "context/comm.h"
+#include "message/progress.h"
 #include "object/info.h"
 #include "window/pages.h"
 
@@ -24,14 +26,23 @@ enum pc_epoch {
 
 enum pc_hold { PC_HOLD_NONE, PC_HOLD_SHARED, PC_HOLD_EXCLUSIVE };
 
+enum pc_asking { PC_ASKING_NOT, PC_ASKING_TO_WAIT, PC_ASKING_TO_TRY };
+
 /* The packets between this origin and a target. See origin.h. */
 struct pc_traffic {
     uint64_t sent, asked, confirmed; /* running totals of the cost of packets */
     struct pc_list operations;       /* that are not complete here, oldest first */
+    struct pc_list fetches, stores;  /* the answers that are due, oldest first */
     int messages;                    /* long runs in flight */
-    bool wants_lock;                 /* a request for the lock has no answer yet */
+    enum pc_asking asking;           /* a request for the lock that has no answer yet */
     bool refused;                    /* the target refused an access, and the user does not know */
     int64_t bad_address, bad_bytes;
+};
+
+/* An origin's use of this rank's lock, by packets. See service.c. */
+struct pc_guest {
+    enum pc_hold hold;            /* what it has asked for, and not given back */
+    struct pc_win_waiter *waiter; /* until that is granted */
 };
 
 /* One member of a window, as this process sees it. */
@@ -45,8 +56,11 @@ struct pc_target {
     uint64_t reach;       /* how many displacements are inside it, if it is direct and open; or 0 */
     enum pc_hold hold;    /* the lock that this process must give back */
     int rank;
-    int posts; /* its calls of MPI_Win_post that no MPI_Win_start here has matched */
+    bool remote;   /* packets reach it through the network */
+    int64_t posts; /* its calls of MPI_Win_post that no MPI_Win_start here has matched */
     struct pc_traffic traffic;
+    struct pc_guest guest;
+    struct pc_bundle *bundle;  /* the orders that have yet to leave for it, or NULL */
     struct pc_mapping mapping; /* of its memory, if that came from its own MPI_Alloc_mem */
 };
 
@@ -73,7 +87,7 @@ struct pc_win {
     int locked;                /* targets, in PC_EPOCH_LOCK */
     int opened, *opened_ranks; /* the open targets, in PC_EPOCH_FENCE and PC_EPOCH_START */
     bool exposed;
-    int completions_due; /* calls of MPI_Win_complete that the exposure epoch waits for */
+    int64_t completions_due; /* calls of MPI_Win_complete that the exposure epoch waits for */
 
     uint64_t operations;    /* how many have been given a number */
     struct pc_list waiters; /* other ranks' requests for this rank's lock, oldest first */
@@ -82,7 +96,10 @@ struct pc_win {
     struct pc_ranges regions; /* attached to a dynamic window */
     int64_t empty_regions;
 
-    /* Every member's control block, and the memory of an allocated window. See sharing.c. */
+    /* The ranks with which this one shares control blocks, and its own place among them. */
+    int *sharers, sharer_count, place;
+
+    /* Those blocks, and the sharers' memory in an allocated window. See sharing.c. */
     struct pc_mapping mapping;
     uint64_t claim;
 };
@@ -108,6 +125,15 @@ static inline struct pc_target *pc_win_self(const struct pc_win *win)
 static inline int pc_win_process(const struct pc_win *win, int rank)
 {
     return pc_group_process(win->comm->local, rank);
+}
+
+/* Waits for something that takes a call at this rank of the window. */
+PC_INLINE void pc_win_await(const struct pc_win *win, int rank, bool (*holds)(void *),
+                            void *argument)
+{
+    (void)win, (void)rank;
+    if (!holds(argument))
+        pc_wait_until(holds, argument);
 }
 
 static inline bool pc_win_uses_packets(const struct pc_win *win)

@@ -1,4 +1,5 @@
 // ranks: 2 4
+// env: PARCELL_PRETEND_HOSTS=3
 /* All ranks add to the same elements of one rank, each in several ways at once. */
 #include "windows.h"
 

@@ -104,9 +104,12 @@ static void local_calls_serve_others(enum flavor flavor, int call, const struct 
 int main(void)
 {
     MPI_Init(NULL, NULL);
-    a_mapped_target_need_not_call(ALLOCATED);
-    a_mapped_target_need_not_call(SHARED);
-    a_mapped_target_need_not_call(OVER_ALLOC_MEM);
+    if (!spans_hosts())
+        a_mapped_target_need_not_call(SHARED);
+    if (is_near(1 - world_rank())) {
+        a_mapped_target_need_not_call(ALLOCATED);
+        a_mapped_target_need_not_call(OVER_ALLOC_MEM);
+    }
     struct window other = open_window(OVER_MALLOC, sizeof(long));
     MPI_Win_lock_all(MPI_MODE_NOCHECK, other.win);
     for (enum flavor flavor = 0; flavor < FLAVORS; flavor++)

@@ -1,5 +1,6 @@
 // ranks: 2 5
 // env: PARCELL_SPIN_MICROSECONDS=0
+// env: PARCELL_PRETEND_HOSTS=3
 #include "random.h"
 #include "windows.h"
 

@@ -26,45 +26,55 @@ static char *query(MPI_Win win, int rank, MPI_Aint wanted_size, int wanted_unit)
     return base;
 }
 
-static void check_all_see_all(MPI_Win win, char *mine)
+static void check_all_see_all(MPI_Win win, char *mine, bool shared)
 {
     CHECK(query(win, world_rank(), sizes[world_rank()], world_rank() + 1) == mine);
-    CHECK(query(win, MPI_PROC_NULL, sizes[1], 2) == query(win, 1, sizes[1], 2));
+    if (shared || is_near(1))
+        CHECK(query(win, MPI_PROC_NULL, sizes[1], 2) == query(win, 1, sizes[1], 2));
     fill_pattern(mine, sizes[world_rank()], world_rank());
     MPI_Win_fence(0, win);
-    for (int rank = 0; rank < 4; rank++)
-        CHECK(has_pattern(query(win, rank, sizes[rank], rank + 1), sizes[rank], rank));
+    for (int rank = 0; rank < 4; rank++) {
+        MPI_Aint size = shared || is_near(rank) ? sizes[rank] : 0;
+        CHECK(has_pattern(query(win, rank, size, rank + 1), size, rank));
+    }
 }
 
-static void segments_are_mapped(void)
+static void shared_segments_are_mapped(void)
 {
     MPI_Win win;
     char *mine;
     int rank = world_rank();
     MPI_Win_allocate_shared_c(sizes[rank], rank + 1, MPI_INFO_NULL, MPI_COMM_WORLD, &mine, &win);
-    check_all_see_all(win, mine);
+    check_all_see_all(win, mine, true);
     for (int i = 0; i < 3; i++)
         CHECK_EQ(query(win, i + 1, sizes[i + 1], i + 2) - query(win, i, sizes[i], i + 1), sizes[i]);
     MPI_Win_free(&win);
 
     MPI_Info info = info_of("alloc_shared_noncontig", "true");
     MPI_Win_allocate_shared(sizes[rank], rank + 1, info, MPI_COMM_WORLD, &mine, &win);
-    check_all_see_all(win, mine);
+    check_all_see_all(win, mine, true);
     CHECK_EQ((uintptr_t)mine % (rank == 3 ? 4096 : 64), 0);
     CHECK_EQ(mine == NULL, sizes[rank] == 0);
     MPI_Win_free(&win);
+    MPI_Info_free(&info);
+}
 
-    MPI_Info_set(info, "mpi_minimum_memory_alignment", "2097152");
+static void other_segments_are_mapped_if_near(void)
+{
+    MPI_Win win;
+    char *mine;
+    int rank = world_rank();
+    MPI_Info info = info_of("mpi_minimum_memory_alignment", "2097152");
     MPI_Win_allocate_c(sizes[rank], rank + 1, rank == 1 ? info : MPI_INFO_NULL, MPI_COMM_WORLD,
                        &mine, &win);
-    check_all_see_all(win, mine);
+    check_all_see_all(win, mine, false);
     CHECK_EQ((uintptr_t)mine % (rank == 1 ? 2097152 : 64), 0);
     MPI_Win_free(&win);
 
     MPI_Alloc_mem(sizes[rank], info, &mine);
     CHECK_EQ((uintptr_t)mine % 2097152, 0);
     MPI_Win_create_c(mine, sizes[rank], rank + 1, MPI_INFO_NULL, MPI_COMM_WORLD, &win);
-    check_all_see_all(win, mine);
+    check_all_see_all(win, mine, false);
     MPI_Win_free(&win);
     MPI_Free_mem(mine);
     MPI_Info_free(&info);
@@ -74,7 +84,7 @@ static void what_cannot_be_mapped_has_no_size(void)
 {
     struct window w = open_window(OVER_BOTH, 100);
     for (int rank = 0; rank < 4; rank++) {
-        bool mapped = rank == world_rank() || (rank % 2 == 0 && world_rank() != 1);
+        bool mapped = rank == world_rank() || (rank % 2 == 0 && world_rank() != 1 && is_near(rank));
         query(w.win, rank, mapped ? 100 : 0, 1);
     }
     close_window(&w);
@@ -155,7 +165,7 @@ static void hints_are_kept_if_valid(void)
     MPI_Info_set(info, "colour", "red");
     MPI_Win win;
     void *base;
-    MPI_Win_allocate_shared(8, 1, info, MPI_COMM_WORLD, &base, &win);
+    MPI_Win_allocate_shared(8, 1, info, MPI_COMM_SELF, &base, &win);
     check_hint(win, "accumulate_ordering", "rar,waw");
     check_hint(win, "accumulate_ops", "same_op_no_op");
     check_hint(win, "no_locks", "false");
@@ -211,7 +221,9 @@ static void many_blocks_stay_apart(void)
 int main(void)
 {
     MPI_Init(NULL, NULL);
-    segments_are_mapped();
+    if (!spans_hosts())
+        shared_segments_are_mapped();
+    other_segments_are_mapped_if_near();
     what_cannot_be_mapped_has_no_size();
     units_are_the_targets();
     regions_may_touch_or_have_gaps();

@@ -98,8 +98,8 @@ static void promises_add_up(void)
         return;
     return_errors();
     while (!error && made < COUNT_OF(wins)) {
-        error =
-            MPI_Win_allocate(sixteenth / 2, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &wins[made]);
+        error = MPI_Win_allocate(world_rank() ? 0 : sixteenth, 1, MPI_INFO_NULL, MPI_COMM_WORLD,
+                                 &base, &wins[made]);
         made += !error;
     }
     CHECK_ERROR(error, MPI_ERR_NO_MEM, "can spare only");

@@ -1,4 +1,5 @@
 // ranks: 2
+// env: PARCELL_PRETEND_HOSTS=2
 #include "windows.h"
 
 #include <stdint.h>
@@ -204,7 +205,7 @@ static void creation_fails_on_every_rank(void)
     CHECK_ERROR(
         MPI_Win_allocate((MPI_Aint)other << 45, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win),
         MPI_ERR_NO_MEM, "can spare only");
-    CHECK_ERROR(MPI_Win_allocate_shared(INTPTR_MAX, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win),
+    CHECK_ERROR(MPI_Win_allocate_shared(INTPTR_MAX, 1, MPI_INFO_NULL, MPI_COMM_SELF, &base, &win),
                 MPI_ERR_NO_MEM, "in all");
     CHECK_ERROR(MPI_Alloc_mem(INTPTR_MAX, MPI_INFO_NULL, &base), MPI_ERR_NO_MEM, "size is");
     CHECK_ERROR(MPI_Alloc_mem(-1, MPI_INFO_NULL, &base), MPI_ERR_ARG, "size is -1");

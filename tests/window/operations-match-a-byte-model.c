@@ -1,5 +1,6 @@
 // ranks: 1 2 3
 // env: PARCELL_SINGLE_COPY=off
+// env: PARCELL_PRETEND_HOSTS=2
 /* Each origin has a slice of each target to itself, and keeps a model of it. */
 #include "random.h"
 #include "windows.h"

@@ -33,9 +33,10 @@ static void count_together(MPI_Comm comm, bool allocated)
         int unit;
         long *theirs;
         MPI_Win_shared_query(win, rank, &bytes, &unit, &theirs);
-        CHECK_EQ(bytes, sizeof *theirs);
-        CHECK_EQ(*theirs, ROUNDS * size);
+        CHECK(bytes == sizeof *theirs || (bytes == 0 && getenv("PARCELL_TRANSPORT")));
+        CHECK(bytes == 0 || *theirs == (long)ROUNDS * size);
     }
+    CHECK_EQ(*counter, ROUNDS * size);
     MPI_Win_free(&win);
     if (!allocated)
         MPI_Free_mem(counter);

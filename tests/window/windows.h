@@ -22,6 +22,40 @@ struct window {
     MPI_Aint *starts; /* the displacement of each rank's first byte; the unit is 1 */
 };
 
+/* The world's ranks that are on this host. The first call is collective. */
+static inline bool is_on_this_host(int rank)
+{
+    static int hosts[64];
+    static bool known;
+    if (!known) {
+        MPI_Comm host;
+        int first = world_rank();
+        CHECK(world_size() <= COUNT_OF(hosts));
+        MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
+        MPI_Bcast(&first, 1, MPI_INT, 0, host);
+        MPI_Allgather(&first, 1, MPI_INT, hosts, 1, MPI_INT, MPI_COMM_WORLD);
+        MPI_Comm_free(&host);
+        known = true;
+    }
+    return hosts[rank] == hosts[world_rank()];
+}
+
+static inline bool spans_hosts(void)
+{
+    for (int rank = 0; rank < world_size(); rank++)
+        if (!is_on_this_host(rank))
+            return true;
+    return false;
+}
+
+/* Whether the library maps its memory without being asked to. */
+static inline bool is_near(int rank)
+{
+    const char *transport = getenv("PARCELL_TRANSPORT");
+    return is_on_this_host(rank) &&
+           (rank == world_rank() || !transport || strcmp(transport, "net") != 0);
+}
+
 static inline bool uses_alloc_mem(enum flavor flavor)
 {
     return flavor == OVER_ALLOC_MEM || (flavor == OVER_BOTH && world_rank() % 2 == 0);
@@ -50,6 +84,8 @@ static inline void create_short_of_addresses(struct window *w, MPI_Aint bytes)
 
 static inline struct window open_window(enum flavor flavor, MPI_Aint bytes)
 {
+    if (spans_hosts() && flavor == SHARED)
+        flavor = ALLOCATED;
     struct window w = {.flavor = flavor, .starts = allocate(world_size() * sizeof(MPI_Aint))};
     if (flavor == ALLOCATED) {
         MPI_Win_allocate(bytes, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &w.memory, &w.win);
