@@ -5,8 +5,8 @@
  * compare-and-swap is only ever touched from one side: across PCIe, only loads and stores are
  * atomic.
  *
- * nvcc compiles these layouts and the protocol into users' programs. Any change to either must
- * raise PC_MOC_VERSION.
+ * nvcc compiles these layouts and the protocol into users' programs. Any change that an older
+ * program's cells would misread must raise PC_MOC_VERSION.
  */
 #pragma once
 

@@ -1,4 +1,5 @@
 // ranks: 1 2
+// env: PARCELL_PRETEND_HOSTS=2
 // threads
 #include "cells.h"
 

@@ -152,7 +152,7 @@ static void deliver_until(bool (*holds)(void *), void *argument)
 
 static void open_rank(int rank, bool dynamic)
 {
-    static struct pc_group group = {.size = 2, .step = 1};
+    static struct pc_group group = {.size = 2, .stride = 1};
     static int ranks[] = {0, 1};
     struct pc_win *win = &wins[rank];
     comms[rank] = (struct pc_comm){.local = &group, .rank = rank, .common_context = 1 - rank};
@@ -184,8 +184,11 @@ static void open_rank(int rank, bool dynamic)
 static void open_both(bool dynamic, const uint8_t *data, size_t size)
 {
     if (!every_other) {
+        pc_lock();
+        pc_lane_set_locking(false);
+        pc_unlock();
         pc_types_start();
-        pc_type_vector(2, 1, 2, pc_builtin_type(PC_INT), &every_other);
+        pc_type_vector(2, 1, 2, pc_builtin_type(PC_INT), &every_other, false);
         pc_type_commit(every_other);
     }
     input = data;

@@ -38,10 +38,10 @@ static struct spaced_bell *cell_bells;
 static bool crowded;
 static int64_t patience;
 
-void pc_moc_platform_start(const struct pc_moc_world *world)
+void pc_moc_platform_start(const struct pc_moc_world *world, int cells_on_machine)
 {
-    crowded = world->cells > pc_usable_cores() ||
-              world->size - world->hosts > pc_self.job->segment.header->cores;
+    crowded =
+        world->cells > pc_usable_cores() || cells_on_machine > pc_self.job->segment.header->cores;
     patience = pc_setting(PC_SETTING_SPIN_MICROSECONDS) * 1000;
     pc_moc_spins = crowded ? 0 : FIRST_LOOKS;
     cell_bells = pc_alloc_array((size_t)world->cells + 1, sizeof *cell_bells);

@@ -6,7 +6,7 @@
 PC_GLOBAL const struct pc_moc_backend pc_moc_threads;
 
 /* Before a world starts, on any back end: makes the bells, and decides how cells wait. */
-void pc_moc_platform_start(const struct pc_moc_world *world);
+void pc_moc_platform_start(const struct pc_moc_world *world, int cells_on_machine);
 void pc_moc_platform_stop(void);
 
 /* Ends every wait of the cells, now and later. */

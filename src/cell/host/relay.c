@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "cell/protocol/inbox.h"
 #include "message/route.h"
+#include "transport/packet.h"
 
 enum { ARRIVALS_PER_TURN = 64 };
 
@@ -136,6 +137,58 @@ static bool retry(struct pc_moc_rank *host, struct queue *queue)
     return moved;
 }
 
+static bool is_request(int index)
+{
+    return index >= 0 && index < PC_MOC_ALL_REQUESTS;
+}
+
+/* Whether they fit a request is for the rank that has it to say. */
+static bool terms_are_sound(const struct pc_moc_world *world, const struct pc_moc_packet *packet)
+{
+    switch (packet->kind) {
+    case PC_MOC_EAGER:
+        return packet->length <= world->eager_limit;
+    case PC_MOC_CREDIT:
+        return !packet->length && packet->terms.size >= 0;
+    case PC_MOC_OFFER:
+        return !packet->length && packet->terms.size >= 0 && !packet->terms.address &&
+               is_request(packet->terms.reply);
+    case PC_MOC_PULL:
+        return !packet->length && is_request(packet->tag) && is_request(packet->terms.reply);
+    case PC_MOC_DATA:
+        return packet->length && is_request(packet->tag);
+    default:
+        return false;
+    }
+}
+
+static bool belongs_to(const struct pc_moc_world *world, int rank, int host)
+{
+    return rank >= 0 && rank < world->size && host_of(rank) == host;
+}
+
+/* What is wrong with the packet that has landed, or NULL. */
+static const char *landing_flaw(const struct pc_moc_world *world, const struct pc_status *status)
+{
+    const struct pc_moc_packet *packet = &landing->packet;
+    if (status->error || status->bytes != (int64_t)(sizeof *packet + payload_size(packet)))
+        return "a packet for cells has the wrong length";
+    if (!belongs_to(world, packet->source, status->source) ||
+        !belongs_to(world, packet->dest, world->host))
+        return "a packet for cells names the wrong ranks";
+    return terms_are_sound(world, packet) ? NULL : "a packet for cells has impossible terms";
+}
+
+static void take_landing(struct pc_moc_rank *host, const struct pc_status *status)
+{
+    const char *flaw = landing_flaw(&host->world, status);
+    struct pc_packet packet = {.process = pc_group_process(hosts->local, status->source)};
+    if (flaw)
+        pc_packet_refuse(&packet, flaw);
+    else
+        pass_on(host, landing);
+}
+
 bool pc_moc_relay_advance(struct pc_moc_rank *host)
 {
     bool moved = false;
@@ -144,8 +197,8 @@ bool pc_moc_relay_advance(struct pc_moc_rank *host)
         moved |= retry(host, (struct queue *)node);
     }
     for (int left = ARRIVALS_PER_TURN; left && pc_request_is_complete(receive); left--) {
+        take_landing(host, &receive->status);
         pc_release(receive);
-        pass_on(host, landing);
         listen_again();
         moved = true;
     }

@@ -1,7 +1,8 @@
-/* Carries packets between processes, unread, as messages on a private communicator.
+/* Carries packets between processes, as messages on a private communicator.
  *
- * It never refuses one, so a cell that computes holds up no other. The protocol's credit and
- * windows bound what it can be left holding.
+ * It lets in only packets whose lengths, ranks and indices are possible, and which hold no address.
+ * It never turns one away for lack of room, so a cell that computes holds up no other. The
+ * protocol's credit and windows bound what it can be left holding.
  */
 #pragma once
 

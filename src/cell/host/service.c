@@ -9,6 +9,7 @@
 #include "cell/protocol/message.h"
 #include "collective/collective.h"
 #include "job/job.h"
+#include "job/spread.h"
 #include "message/progress.h"
 
 #include <sched.h>
@@ -137,6 +138,15 @@ static void *run_cells(void *program)
     return NULL;
 }
 
+static int cells_on_this_machine(const struct pc_comm *comm, const int *cells)
+{
+    int count = 0;
+    for (int rank = 0; rank < comm->local->size; rank++)
+        if (pc_process_host(pc_group_process(comm->local, rank)) == pc_spread.host)
+            count += cells[rank];
+    return count;
+}
+
 void pc_moc_service_start(struct pc_moc_rank *rank, const struct pc_moc_layout *layout,
                           const void *program, struct pc_comm *comm, const int *cells)
 {
@@ -148,7 +158,7 @@ void pc_moc_service_start(struct pc_moc_rank *rank, const struct pc_moc_layout *
     hosts = comm;
     run_is_over = false;
     dismissed = false;
-    pc_moc_platform_start(&layout->world);
+    pc_moc_platform_start(&layout->world, cells_on_this_machine(comm, cells));
     pc_moc_relay_start(comm, cells);
     pc_moc_census_start(comm);
     pc_hook_enable(&hook);

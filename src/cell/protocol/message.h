@@ -55,6 +55,19 @@ PC_INLINE struct pc_moc_request *pc_moc_request_at(struct pc_moc_rank *me, int i
     return index < PC_MOC_NEAR_REQUESTS ? &me->near_requests[index] : &me->more_requests[index];
 }
 
+/* The request that a PULL or DATA names, if it waits for the packet's source or is at `stage`. */
+PC_INLINE struct pc_moc_request *pc_moc_named_request(struct pc_moc_rank *me,
+                                                      const struct pc_moc_packet *packet, int stage)
+{
+    int index = packet->tag;
+    struct pc_moc_request *request =
+        index < me->requests_made ? pc_moc_request_at(me, index) : NULL;
+    if (!request || request->peer != packet->source ||
+        (request->stage != PC_MOC_WAITING && request->stage != stage))
+        pc_moc_refuse(me, packet);
+    return request;
+}
+
 PC_INLINE void pc_moc_report(MOC_Status *status, int source, int tag, int64_t size, int mid)
 {
     if (!status)

@@ -1,7 +1,7 @@
 /* The start and the end of a rank. */
 #include "cell/protocol/message.h"
 
-enum { ALL_REQUESTS = PC_MOC_REQUESTS + PC_MOC_OWN_REQUESTS, ANNEX_ALIGNMENT = 128 };
+enum { ANNEX_ALIGNMENT = 128 };
 
 /* Where the parts of an annex begin. The scratch is first. */
 struct annex_plan {
@@ -14,7 +14,7 @@ static struct annex_plan plan_annex(const struct pc_moc_world *world)
     int64_t arrivals = credit / PC_MOC_PACKET_COST + pc_moc_offers_most(world);
     struct annex_plan plan;
     plan.requests = (int64_t)2 * PC_MOC_SCRATCH;
-    plan.peers = plan.requests + ALL_REQUESTS * (int64_t)sizeof(struct pc_moc_request);
+    plan.peers = plan.requests + PC_MOC_ALL_REQUESTS * (int64_t)sizeof(struct pc_moc_request);
     plan.held = plan.peers + world->size * (int64_t)sizeof(struct pc_moc_peer);
     plan.arrivals = pc_round_up(plan.held + credit, ANNEX_ALIGNMENT);
     plan.end = plan.arrivals + arrivals * (int64_t)sizeof(struct pc_moc_arrival);
@@ -140,6 +140,14 @@ PC_NOINLINE int pc_moc_fail(struct pc_moc_rank *me, int error, const char *text,
     me->failure_values[1] = b;
     me->failure_values[2] = c;
     return error;
+}
+
+PC_NOINLINE void pc_moc_refuse(struct pc_moc_rank *me, const struct pc_moc_packet *packet)
+{
+    pc_moc_die(me, pc_moc_fail(me, MOC_ERR_OTHER,
+                               "rank % sent a malformed packet, of kind %: it fits no request, or "
+                               "goes beyond its credit.",
+                               packet->source, packet->kind, 0));
 }
 
 static char *put_number(char *to, int64_t value)

@@ -16,6 +16,7 @@ enum {
     PC_MOC_STORE_SHARE = 8 << 10, /* the most that the library takes of a local store */
     PC_MOC_REQUESTS = 1024,       /* that a user may have pending */
     PC_MOC_OWN_REQUESTS = 2,      /* for a blocking call */
+    PC_MOC_ALL_REQUESTS = PC_MOC_REQUESTS + PC_MOC_OWN_REQUESTS,
     PC_MOC_NEAR_REQUESTS = 32,
     PC_MOC_NEAR_PEERS = 320,
     PC_MOC_LINKS = 16,
@@ -151,6 +152,9 @@ void pc_moc_rest(struct pc_moc_rank *me);
 /* Notes why the call fails, and returns `error`. Each % in the text stands for the next value. */
 int pc_moc_fail(struct pc_moc_rank *me, int error, const char *text, int64_t a, int64_t b,
                 int64_t c);
+
+/* Ends the job over a packet that does not fit what this rank has asked for or allowed. */
+void pc_moc_refuse(struct pc_moc_rank *me, const struct pc_moc_packet *packet);
 
 /* Prints the failure and ends the job. Does not return. */
 void pc_moc_die(struct pc_moc_rank *me, int status);

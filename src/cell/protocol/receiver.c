@@ -31,8 +31,10 @@ bool pc_moc_pull(struct pc_moc_rank *me, struct pc_moc_request *request)
 
 void pc_moc_on_data(struct pc_moc_rank *me, const struct pc_moc_packet *packet, const char *payload)
 {
-    struct pc_moc_request *request = pc_moc_request_at(me, packet->tag);
+    struct pc_moc_request *request = pc_moc_named_request(me, packet, PC_MOC_PULLING);
     int length = packet->length;
+    if (request->mode != PC_MOC_RECEIVE || length > request->granted - request->done)
+        pc_moc_refuse(me, packet);
     pc_moc_copy(pc_offset(request->buffer, request->done), payload, length);
     request->done += length;
     if (request->done == request->size)
@@ -65,6 +67,14 @@ PC_NOINLINE static void deliver(struct pc_moc_rank *me, struct pc_moc_request *r
     }
 }
 
+/* True unless some sender has gone beyond its credit. The arrivals end the annex. */
+static bool has_room_for(const struct pc_moc_rank *me, int length)
+{
+    bool has_arrival = !pc_list_is_empty(&me->free_arrivals) ||
+                       (char *)(me->fresh_arrivals + 1) <= me->scratch + me->world.annex_size;
+    return has_arrival && (length <= PC_MOC_INLINE || pc_arena_room(&me->held) >= length);
+}
+
 /* Credit bounds the eager messages. Nothing bounds the offers but their senders' requests. */
 static void hold(struct pc_moc_rank *me, const struct pc_moc_packet *packet, const char *payload)
 {
@@ -74,6 +84,8 @@ static void hold(struct pc_moc_rank *me, const struct pc_moc_packet *packet, con
                                    "holds %, and rank % has sent another, with tag %. Post the "
                                    "receives sooner, or have fewer sends pending.",
                                    pc_moc_offers_most(&me->world), packet->source, packet->tag));
+    if (!has_room_for(me, packet->length))
+        pc_moc_refuse(me, packet);
     struct pc_list *spare = pc_list_pop(&me->free_arrivals);
     struct pc_moc_arrival *arrival =
         spare ? PC_CONTAINER(spare, struct pc_moc_arrival, in_order) : me->fresh_arrivals++;

@@ -71,6 +71,14 @@ void pc_moc_enqueue(struct pc_moc_rank *me, struct pc_moc_request *request, enum
     pc_list_append(&me->outgoing, &request->node);
 }
 
+static void on_credit(struct pc_moc_rank *me, const struct pc_moc_packet *packet)
+{
+    int64_t size = packet->terms.size;
+    if (size > me->peers[packet->source].spent)
+        pc_moc_refuse(me, packet);
+    me->peers[packet->source].spent -= (int)size;
+}
+
 static void handle(struct pc_moc_rank *me, const struct pc_moc_packet *packet, const char *payload)
 {
     if (pc_unlikely(me->resting))
@@ -83,7 +91,7 @@ static void handle(struct pc_moc_rank *me, const struct pc_moc_packet *packet, c
     else if (packet->kind == PC_MOC_PULL)
         pc_moc_on_pull(me, packet);
     else if (packet->kind == PC_MOC_CREDIT)
-        me->peers[packet->source].spent -= (int)packet->terms.size;
+        on_credit(me, packet);
     else
         pc_moc_host_die(packet->tag, payload);
 }

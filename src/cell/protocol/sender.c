@@ -110,9 +110,14 @@ pc_moc_start_send(struct pc_moc_rank *me, struct pc_moc_message message, enum pc
 
 void pc_moc_on_pull(struct pc_moc_rank *me, const struct pc_moc_packet *packet)
 {
-    struct pc_moc_request *request = pc_moc_request_at(me, packet->tag);
-    request->size = packet->terms.size;
-    request->granted = packet->terms.limit;
+    struct pc_moc_request *request = pc_moc_named_request(me, packet, PC_MOC_STREAMING);
+    int64_t size = packet->terms.size, limit = packet->terms.limit;
+    bool fits = size == 0 ? request->stage == PC_MOC_WAITING
+                          : request->done <= limit && limit <= size && size <= request->size;
+    if (request->mode == PC_MOC_RECEIVE || !fits)
+        pc_moc_refuse(me, packet);
+    request->size = size;
+    request->granted = limit;
     request->partner = (uint16_t)packet->terms.reply;
     if (request->size == 0)
         pc_moc_complete(me, request);
