@@ -58,15 +58,15 @@ static int rank_in_window(const struct pc_group *group, int rank, const struct p
     return pc_group_rank_of(win->comm->local, pc_group_process(group, rank));
 }
 
-int pc_win_post(const struct pc_group *group, int mode, struct pc_win *win)
+int pc_win_post(struct pc_group *group, int mode, struct pc_win *win)
 {
     if (win->exposed)
         return pc_fail(PC_ERR_RMA_SYNC, "the window is exposed already. Call MPI_Win_wait first.");
     int error = check_members(group, win);
     if (error)
         return error;
-    win->exposed = true;
-    win->completions_due += group->size;
+    win->exposed = pc_hold(group);
+    win->completed = 0;
     for (int i = 0; i < group->size && !(mode & PC_MODE_NOCHECK); i++)
         pc_win_tell(win, rank_in_window(group, i, win), PC_ACTION_POST);
     pc_win_dispatch();
@@ -90,7 +90,8 @@ int pc_win_start(const struct pc_group *group, int mode, struct pc_win *win)
         pc_target_open(win, &win->targets[rank_in_window(group, i, win)]);
     for (int i = 0; i < win->opened && !(mode & PC_MODE_NOCHECK); i++) {
         struct pc_target *target = &win->targets[win->opened_ranks[i]];
-        pc_win_await(win, target->rank, has_posted, target);
+        int partner = pc_win_process(win, target->rank);
+        pc_wait_for(has_posted, target, &(struct pc_awaited){.partner = &partner});
         target->posts--;
     }
     return 0;
@@ -102,7 +103,7 @@ int pc_win_complete(struct pc_win *win)
         return pc_win_wrong_epoch(win, "This call ends one of MPI_Win_start.");
     for (int i = 0; i < win->opened; i++) {
         struct pc_target *target = &win->targets[win->opened_ranks[i]];
-        pc_origin_await_messages(win, target);
+        pc_origin_await_messages(target);
         /* Asked first, because the target may stop answering once it has heard of the end. */
         if (needs_confirming(win, target))
             pc_origin_ask(win, target);
@@ -113,9 +114,26 @@ int pc_win_complete(struct pc_win *win)
     return error;
 }
 
-static bool all_have_completed(void *argument)
+struct exposure {
+    struct pc_win *win;
+    int laggard; /* the first process that has not completed */
+};
+
+/* Ends the exposure epoch if all its origins have completed. */
+static bool exposure_ends(void *argument)
 {
-    return ((const struct pc_win *)argument)->completions_due <= 0;
+    struct exposure *exposure = argument;
+    struct pc_win *win = exposure->win;
+    for (; win->exposed && win->completed < win->exposed->size; win->completed++) {
+        struct pc_target *origin = &win->targets[rank_in_window(win->exposed, win->completed, win)];
+        exposure->laggard = pc_win_process(win, origin->rank);
+        if (origin->completes == 0)
+            return false;
+        origin->completes--;
+    }
+    pc_release(win->exposed);
+    win->exposed = NULL;
+    return true;
 }
 
 static int require_exposed(const struct pc_win *win)
@@ -130,8 +148,8 @@ int pc_win_wait(struct pc_win *win)
     int error = require_exposed(win);
     if (error)
         return error;
-    pc_wait_until(all_have_completed, win);
-    win->exposed = false;
+    struct exposure exposure = {win, -1};
+    pc_wait_for(exposure_ends, &exposure, &(struct pc_awaited){.partner = &exposure.laggard});
     return 0;
 }
 
@@ -140,9 +158,9 @@ int pc_win_test(struct pc_win *win, bool *over)
     int error = require_exposed(win);
     if (error)
         return error;
-    if (!all_have_completed(win))
+    struct exposure exposure = {win, -1};
+    if (!exposure_ends(&exposure))
         pc_poll();
-    *over = all_have_completed(win);
-    win->exposed = !*over;
+    *over = exposure_ends(&exposure);
     return 0;
 }

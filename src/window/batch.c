@@ -116,7 +116,8 @@ static struct pc_type *element_of(struct pc_order order)
     return pair;
 }
 
-void pc_batch_make(struct pc_batch *batch, const struct pc_transfer *transfer, int64_t at)
+void pc_batch_make(struct pc_batch *batch, const struct pc_transfer *transfer, int64_t at,
+                   int64_t room)
 {
     bool writes = at < transfer->operand_bytes;
     batch->order = (struct pc_order){
@@ -125,8 +126,8 @@ void pc_batch_make(struct pc_batch *batch, const struct pc_transfer *transfer, i
     };
     name_element(&batch->order, transfer->element);
     batch->bytes = (writes ? transfer->operand_bytes : transfer->bytes) - at;
-    batch->order.strips = describe(transfer, at, &batch->bytes, PC_PACKET_MOST, writes,
-                                   (struct pc_strip *)batch->payload);
+    batch->order.strips =
+        describe(transfer, at, &batch->bytes, room, writes, (struct pc_strip *)batch->payload);
     batch->length = batch->order.strips * sizeof(struct pc_strip);
     if (writes) {
         int64_t bytes = transfer->op == PC_SWAP_IF_EQUAL ? 2 * batch->bytes : batch->bytes;
@@ -174,7 +175,7 @@ static const char *operation_flaw(struct pc_order order, int64_t bytes)
 }
 
 const char *pc_batch_flaw(const struct pc_win *win, struct pc_order order,
-                          const struct pc_strip *strips)
+                          const struct pc_strip *strips, int64_t most)
 {
     int64_t bytes = 0, operand = (int64_t)order.length - (int64_t)(order.strips * sizeof *strips);
     if (operand < 0 || order.strips == 0)
@@ -182,7 +183,7 @@ const char *pc_batch_flaw(const struct pc_win *win, struct pc_order order,
     for (const struct pc_strip *strip = strips; strip < strips + order.strips; strip++) {
         if (!strip_is_inside(win, strip))
             return "an access is outside the window";
-        if ((bytes += (int64_t)strip->length * strip->count) > PC_PACKET_MOST)
+        if ((bytes += (int64_t)strip->length * strip->count) > most)
             return "a window access covers more than a packet holds";
     }
     int copies = order.detail == PC_NO_OP ? 0 : order.detail == PC_SWAP_IF_EQUAL ? 2 : 1;
@@ -255,7 +256,7 @@ size_t pc_batch_apply(const struct pc_target *self, struct pc_order order,
         guards |= order.value ? pc_guards_over(span.offset, span.length) : 0;
         bytes += (size_t)strips[i].count * (size_t)strips[i].length;
     }
-    _Alignas(PC_CACHE_LINE) char scratch[PC_PACKET_MOST];
+    static _Alignas(PC_CACHE_LINE) char scratch[PC_BATCH_MOST];
     pc_guards_take(self->control, guards);
     if (order.action == PC_ACTION_FETCH || order.detail != PC_REPLACE)
         gather(self->base, strips, count, before);

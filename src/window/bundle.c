@@ -2,10 +2,11 @@
 
 #include "base/copy.h"
 #include "base/spares.h"
-#include "message/outbox.h"
 #include "message/progress.h"
 
 #include <string.h>
+
+enum { BUNDLE_MOST = 8 * 1024 };
 
 struct pc_bundle {
     struct pc_list node;
@@ -13,7 +14,7 @@ struct pc_bundle {
     int process;
     size_t length; /* a multiple of 8 */
     struct pc_order first;
-    char payload[PC_PACKET_MOST];
+    char payload[BUNDLE_MOST];
 };
 
 static struct pc_spares spare_bundles = {.size = sizeof(struct pc_bundle)};
@@ -71,14 +72,14 @@ void pc_win_send(const struct pc_win *win, int rank, struct pc_order order, cons
 {
     struct pc_target *target = &win->targets[rank];
     order.context = pc_comm_context_at(win->comm, rank);
-    order.rank = (uint32_t)win->comm->rank;
     order.length = (uint32_t)length;
-    if (!target->remote) {
+    size_t most = target->remote ? (size_t)pc_min(pc_win_payload_most(win, rank), BUNDLE_MOST) : 0;
+    if (target->bundle && target->bundle->length + sizeof order + length > most)
+        dispatch(target->bundle);
+    if (length >= most) {
         post(pc_win_process(win, rank), order, payload, length);
         return;
     }
-    if (target->bundle && target->bundle->length + sizeof order + length > PC_PACKET_MOST)
-        dispatch(target->bundle);
     if (target->bundle)
         append(target->bundle, &order, sizeof order);
     else

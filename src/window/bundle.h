@@ -8,7 +8,7 @@
 
 #include "window/wire.h"
 
-/* Fills in the context, the sender's rank and the length. Never waits. */
+/* Fills in the context and the length. Never waits. */
 void pc_win_send(const struct pc_win *win, int rank, struct pc_order order, const void *payload,
                  size_t length);
 

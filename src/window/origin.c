@@ -9,8 +9,7 @@
 
 enum { BATCH_COST = 64 }; /* besides its payload and its answer */
 
-/* A run this long goes as a message. Through the network that pays as soon as it saves packets. */
-enum { LONG_RUN = 16 * 1024, REMOTE_LONG_RUN = 2 * PC_PACKET_MOST };
+enum { LONG_RUN = 16 * 1024 }; /* and longer ones go as messages */
 
 _Static_assert(2 * PC_MOST_UNCONFIRMED < PC_MARK_MASK, "a mark names one total");
 
@@ -175,9 +174,9 @@ static const char *take_refusal(const struct pc_win *win, struct pc_traffic *tra
     return NULL;
 }
 
-const char *pc_origin_hear(const struct pc_win *win, struct pc_order order, const void *payload)
+const char *pc_origin_hear(const struct pc_win *win, struct pc_target *target,
+                           struct pc_order order, const void *payload)
 {
-    struct pc_target *target = &win->targets[order.rank];
     switch (order.action) {
     case PC_ACTION_FETCHED:
         return take_fetched(win, &target->traffic, order, payload);
@@ -211,9 +210,10 @@ static bool is_answered(void *argument)
     return ((const struct pc_traffic *)argument)->asking == PC_ASKING_NOT;
 }
 
-void pc_origin_await_lock(const struct pc_win *win, struct pc_target *target)
+void pc_origin_await_lock(struct pc_target *target)
 {
-    pc_win_await(win, target->rank, is_answered, &target->traffic);
+    if (!is_answered(&target->traffic))
+        pc_wait_until(is_answered, &target->traffic);
 }
 
 void pc_origin_ask(const struct pc_win *win, struct pc_target *target)
@@ -238,8 +238,8 @@ static int64_t send_batch(struct pc_win *win, const struct pc_transfer *transfer
                           struct operation *operation, int64_t at)
 {
     struct pc_traffic *traffic = &transfer->target->traffic;
-    struct pc_batch batch;
-    pc_batch_make(&batch, transfer, at);
+    static struct pc_batch batch; /* too large for a thread's stack; nothing here unlocks */
+    pc_batch_make(&batch, transfer, at, pc_win_payload_most(win, transfer->target->rank));
     traffic->sent += BATCH_COST + batch.length;
     if (transfer->result) {
         traffic->asked = traffic->sent += (uint64_t)batch.bytes;
@@ -256,8 +256,8 @@ static int64_t send_batch(struct pc_win *win, const struct pc_transfer *transfer
 static bool find_long_run(const struct pc_transfer *transfer, int64_t at, struct pc_run *run,
                           struct pc_data *local)
 {
-    int64_t covered, least = transfer->target->remote ? REMOTE_LONG_RUN : LONG_RUN;
-    if (transfer->element || transfer->bytes - at < least)
+    int64_t covered;
+    if (transfer->element || transfer->bytes - at < LONG_RUN)
         return false;
     *local = *pc_transfer_buffer(transfer);
     if (at > 0 && !pc_data_is_run(local))
@@ -267,7 +267,7 @@ static bool find_long_run(const struct pc_transfer *transfer, int64_t at, struct
     if (!pc_data_is_run(local))
         return run->length == transfer->bytes;
     *local = pc_bytes(pc_offset(pc_data_start(local), at), run->length);
-    return run->length >= least;
+    return run->length >= LONG_RUN;
 }
 
 static void send_long_run(struct pc_win *win, struct operation *operation, struct pc_run run,
@@ -301,7 +301,8 @@ void pc_transfer_by_packets(struct pc_win *win, const struct pc_transfer *transf
     bool leads = transfer->result && pc_list_is_empty(&traffic->fetches) && !traffic->asking;
     struct operation *operation = begin(win, transfer, request);
     for (int64_t at = 0; at < transfer->bytes;) {
-        pc_win_await(win, transfer->target->rank, has_room, traffic);
+        if (!has_room(traffic))
+            pc_wait_until(has_room, traffic);
         struct pc_run run;
         struct pc_data local;
         if (find_long_run(transfer, at, &run, &local)) {
@@ -345,7 +346,8 @@ int pc_origin_flush(struct pc_win *win, struct pc_target *first, int count, bool
     for (struct pc_target *target = first; target < first + count; target++) {
         struct goal goal = {&target->traffic, last_operation, remotely ? target->traffic.asked : 0,
                             remotely};
-        pc_win_await(win, target->rank, is_reached, &goal);
+        if (!is_reached(&goal))
+            pc_wait_until(is_reached, &goal);
         if (target->traffic.refused)
             refuser = target;
         target->traffic.refused = false;
@@ -358,7 +360,8 @@ static bool has_no_messages(void *argument)
     return ((const struct pc_traffic *)argument)->messages == 0;
 }
 
-void pc_origin_await_messages(const struct pc_win *win, struct pc_target *target)
+void pc_origin_await_messages(struct pc_target *target)
 {
-    pc_win_await(win, target->rank, has_no_messages, &target->traffic);
+    if (!has_no_messages(&target->traffic))
+        pc_wait_until(has_no_messages, &target->traffic);
 }

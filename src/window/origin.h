@@ -9,12 +9,13 @@
 #include "window/wire.h"
 
 /* Handles an order from a target. Returns what is wrong with it, having done nothing, or NULL. */
-const char *pc_origin_hear(const struct pc_win *win, struct pc_order order, const void *payload);
+const char *pc_origin_hear(const struct pc_win *win, struct pc_target *target,
+                           struct pc_order order, const void *payload);
 
 /* Sets the target's `hold` at once. It is taken back if a try is denied. */
 void pc_origin_request_lock(const struct pc_win *win, struct pc_target *target,
                             enum pc_asking asking, enum pc_hold hold);
-void pc_origin_await_lock(const struct pc_win *win, struct pc_target *target);
+void pc_origin_await_lock(struct pc_target *target);
 
 /* How many requests for locks have no answer yet, in all windows. */
 PC_GLOBAL int pc_origin_locks_asked;
@@ -28,4 +29,4 @@ void pc_origin_ask(const struct pc_win *win, struct pc_target *target);
 int pc_origin_flush(struct pc_win *win, struct pc_target *first, int count, bool remotely);
 
 /* Waits until a packet sent now would reach the target after all the data. */
-void pc_origin_await_messages(const struct pc_win *win, struct pc_target *target);
+void pc_origin_await_messages(struct pc_target *target);

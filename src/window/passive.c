@@ -46,7 +46,7 @@ static void acquire(struct pc_win *win, struct pc_target *target, enum pc_hold h
     if (!target->direct) {
         pc_origin_request_lock(win, target, PC_ASKING_TO_WAIT, hold);
         if (!may_lock_ahead(target))
-            pc_origin_await_lock(win, target);
+            pc_origin_await_lock(target);
         return;
     }
     struct turn turn = {win, target->control, pc_ticket_take(target->control, hold)};
@@ -62,7 +62,7 @@ static void release(struct pc_win *win, struct pc_target *target)
     if (hold == PC_HOLD_NONE)
         return;
     if (!target->direct) {
-        pc_origin_await_messages(win, target);
+        pc_origin_await_messages(target);
         pc_win_send(win, target->rank,
                     (struct pc_order){.action = PC_ACTION_UNLOCK, .detail = hold}, NULL, 0);
         return;
@@ -136,7 +136,7 @@ static int try_all(struct pc_win *win)
             target->hold = PC_HOLD_SHARED;
     int first = win->ranks;
     for (int rank = win->ranks - 1; rank >= 0; rank--) {
-        pc_origin_await_lock(win, &win->targets[rank]);
+        pc_origin_await_lock(&win->targets[rank]);
         if (win->targets[rank].hold == PC_HOLD_NONE)
             first = rank;
     }

@@ -47,19 +47,19 @@ static void refuse(const struct pc_win *win, int rank, struct pc_run run)
     pc_win_send(win, rank, (struct pc_order){.action = PC_ACTION_REFUSED}, &run, sizeof run);
 }
 
-static void serve_batch(struct pc_win *win, struct pc_order order, const struct pc_strip *strips)
+static void serve_batch(struct pc_win *win, int rank, struct pc_order order,
+                        const struct pc_strip *strips)
 {
-    _Alignas(PC_CACHE_LINE) char before[PC_PACKET_MOST];
+    static _Alignas(PC_CACHE_LINE) char before[PC_BATCH_MOST];
     struct pc_run stray;
     size_t bytes = 0;
     if (pc_win_is_dynamic(win) && !pc_batch_is_attached(win, strips, order.strips, &stray))
-        refuse(win, order.rank, stray);
+        refuse(win, rank, stray);
     else
         bytes = pc_batch_apply(pc_win_self(win), order, strips, before);
     if (order.action == PC_ACTION_FETCH)
-        pc_win_send(win, order.rank,
-                    (struct pc_order){.action = PC_ACTION_FETCHED, .mark = order.mark}, before,
-                    bytes);
+        pc_win_send(win, rank, (struct pc_order){.action = PC_ACTION_FETCHED, .mark = order.mark},
+                    before, bytes);
 }
 
 static void report_stored(struct pc_request *receive)
@@ -76,51 +76,51 @@ static void report_stored(struct pc_request *receive)
 }
 
 /* A refused run still has its message, but this end of it is empty. */
-static void serve_long_run(struct pc_win *win, struct pc_order order,
+static void serve_long_run(struct pc_win *win, int rank, struct pc_order order,
                            const struct pc_long_run *wanted)
 {
     struct pc_run run = wanted->run;
     if (pc_win_is_dynamic(win) &&
         !pc_ranges_cover(&win->regions, (uintptr_t)run.offset, run.length)) {
-        refuse(win, order.rank, run);
+        refuse(win, rank, run);
         run.length = 0;
     }
     struct pc_data data = pc_bytes(pc_offset(win->base, run.offset), run.length);
-    struct pc_route route = {win->comm, order.rank, PC_TAG_GET, PC_CHANNEL_SERVICE, 0};
+    struct pc_route route = {win->comm, rank, PC_TAG_GET, PC_CHANNEL_SERVICE, 0};
     if (order.action == PC_ACTION_LONG_GET) {
         pc_win_dispatch();
         pc_release(pc_route_send(&route, &data));
         return;
     }
     route.tag = PC_TAG_PUT;
-    struct arrival arrival = {pc_hold(win), order.rank, wanted->operation, run.length};
+    struct arrival arrival = {pc_hold(win), rank, wanted->operation, run.length};
     struct pc_request *receive = pc_route_receive(&route, &data);
     pc_request_then(receive, report_stored, pc_clone(&arrival, sizeof arrival));
     pc_release(receive);
 }
 
 /* Any order to a target but a request for the lock. After an unlock, the caller grants. */
-static void serve(struct pc_win *win, struct pc_order order, const void *payload)
+static void serve(struct pc_win *win, int rank, struct pc_order order, const void *payload)
 {
     switch (order.action) {
     case PC_ACTION_APPLY:
     case PC_ACTION_FETCH:
-        serve_batch(win, order, payload);
+        serve_batch(win, rank, order, payload);
         break;
     case PC_ACTION_LONG_PUT:
     case PC_ACTION_LONG_GET:
-        serve_long_run(win, order, payload);
+        serve_long_run(win, rank, order, payload);
         break;
     case PC_ACTION_CONFIRM:
         pc_fence();
-        pc_win_send(win, order.rank,
-                    (struct pc_order){.action = PC_ACTION_CONFIRMED, .mark = order.mark}, NULL, 0);
+        pc_win_send(win, rank, (struct pc_order){.action = PC_ACTION_CONFIRMED, .mark = order.mark},
+                    NULL, 0);
         break;
     case PC_ACTION_UNLOCK:
         pc_control_release(win, pc_win_self(win)->control, order.detail);
         break;
     default:
-        win->completions_due--;
+        win->targets[rank].completes++;
     }
 }
 
@@ -131,7 +131,7 @@ static void dismiss(struct pc_win *win, struct pc_win_waiter *waiter, bool grant
         pc_win_tell(win, waiter->rank, PC_ACTION_GRANTED);
     for (struct held_order *held; (held = (void *)pc_list_pop(&waiter->held_back)); free(held))
         if (granted)
-            serve(win, held->order, held->payload);
+            serve(win, waiter->rank, held->order, held->payload);
     free(waiter);
 }
 
@@ -202,17 +202,17 @@ static void hold_back(struct pc_win_waiter *waiter, struct pc_order order, const
 }
 
 /* What is wrong with an order to this target, whose length suits its action; or NULL. */
-static const char *request_flaw(const struct pc_win *win, struct pc_order order,
+static const char *request_flaw(const struct pc_win *win, int rank, struct pc_order order,
                                 const void *payload)
 {
-    const struct pc_guest *guest = &win->targets[order.rank].guest;
+    const struct pc_guest *guest = &win->targets[rank].guest;
     bool names_a_lock = order.detail == PC_HOLD_SHARED || order.detail == PC_HOLD_EXCLUSIVE;
     if (guest->waiter && guest->waiter->held_bytes > MOST_HELD_BACK)
         return "an origin is too far ahead of its lock";
     switch (order.action) {
     case PC_ACTION_APPLY:
     case PC_ACTION_FETCH:
-        return pc_batch_flaw(win, order, payload);
+        return pc_batch_flaw(win, order, payload, pc_win_payload_most(win, rank));
     case PC_ACTION_LONG_PUT:
     case PC_ACTION_LONG_GET:
         return pc_run_is_inside(win, ((const struct pc_long_run *)payload)->run)
@@ -228,17 +228,17 @@ static const char *request_flaw(const struct pc_win *win, struct pc_order order,
     }
 }
 
-static void take_request(struct pc_win *win, struct pc_order order, const void *payload)
+static void take_request(struct pc_win *win, int rank, struct pc_order order, const void *payload)
 {
-    struct pc_guest *guest = &win->targets[order.rank].guest;
+    struct pc_guest *guest = &win->targets[rank].guest;
     if (order.action == PC_ACTION_LOCK)
-        queue_for_lock(win, order.rank, order.detail);
+        queue_for_lock(win, rank, order.detail);
     else if (order.action == PC_ACTION_TRY_LOCK)
-        try_lock(win, order.rank);
+        try_lock(win, rank);
     else if (guest->waiter)
         hold_back(guest->waiter, order, payload);
     else
-        serve(win, order, payload);
+        serve(win, rank, order, payload);
     if (order.action == PC_ACTION_UNLOCK) {
         guest->hold = PC_HOLD_NONE;
         admit_waiters(win);
@@ -251,7 +251,7 @@ static bool length_suits_action(struct pc_order order)
     case PC_ACTION_APPLY:
     case PC_ACTION_FETCH:
     case PC_ACTION_FETCHED:
-        return order.length <= PC_PACKET_MOST;
+        return true; /* its contents decide */
     case PC_ACTION_LONG_PUT:
     case PC_ACTION_LONG_GET:
         return order.length == sizeof(struct pc_long_run);
@@ -271,15 +271,16 @@ static const char *take_order(int process, struct pc_order order, const void *pa
     if (!comm || !comm->attached[PC_SLOT_SERVICE])
         return NULL;
     struct pc_win *win = PC_CONTAINER(comm->attached[PC_SLOT_SERVICE], struct pc_win, service);
-    if (order.rank >= win->ranks || pc_win_process(win, order.rank) != process)
-        return "it names the wrong rank of a window";
+    int rank = pc_group_rank_of(win->comm->local, process);
+    if (rank == PC_UNDEFINED)
+        return "its sender is no member of the window";
     if (!length_suits_action(order))
         return "an order to a window has the wrong length";
     if (!pc_order_is_for_target(order))
-        return pc_origin_hear(win, order, payload);
-    const char *flaw = request_flaw(win, order, payload);
+        return pc_origin_hear(win, &win->targets[rank], order, payload);
+    const char *flaw = request_flaw(win, rank, order, payload);
     if (!flaw)
-        take_request(win, order, payload);
+        take_request(win, rank, order, payload);
     return flaw;
 }
 

@@ -11,7 +11,6 @@
 #include "base/list.h"
 #include "base/ranges.h"
 #include "context/comm.h"
-#include "message/progress.h"
 #include "object/info.h"
 #include "window/pages.h"
 
@@ -56,8 +55,9 @@ struct pc_target {
     uint64_t reach;       /* how many displacements are inside it, if it is direct and open; or 0 */
     enum pc_hold hold;    /* the lock that this process must give back */
     int rank;
-    bool remote;   /* packets reach it through the network */
-    int64_t posts; /* its calls of MPI_Win_post that no MPI_Win_start here has matched */
+    bool remote;       /* packets reach it through the network */
+    int64_t posts;     /* its calls of MPI_Win_post that no MPI_Win_start here has matched */
+    int64_t completes; /* and of MPI_Win_complete, that no exposure epoch has */
     struct pc_traffic traffic;
     struct pc_guest guest;
     struct pc_bundle *bundle;  /* the orders that have yet to leave for it, or NULL */
@@ -86,8 +86,8 @@ struct pc_win {
     enum pc_epoch epoch;       /* of access */
     int locked;                /* targets, in PC_EPOCH_LOCK */
     int opened, *opened_ranks; /* the open targets, in PC_EPOCH_FENCE and PC_EPOCH_START */
-    bool exposed;
-    int64_t completions_due; /* calls of MPI_Win_complete that the exposure epoch waits for */
+    struct pc_group *exposed;  /* the origins of the exposure epoch, held; or NULL */
+    int completed;             /* how many of them, from the first on, have ended their access */
 
     uint64_t operations;    /* how many have been given a number */
     struct pc_list waiters; /* other ranks' requests for this rank's lock, oldest first */
@@ -125,15 +125,6 @@ static inline struct pc_target *pc_win_self(const struct pc_win *win)
 static inline int pc_win_process(const struct pc_win *win, int rank)
 {
     return pc_group_process(win->comm->local, rank);
-}
-
-/* Waits for something that takes a call at this rank of the window. */
-PC_INLINE void pc_win_await(const struct pc_win *win, int rank, bool (*holds)(void *),
-                            void *argument)
-{
-    (void)win, (void)rank;
-    if (!holds(argument))
-        pc_wait_until(holds, argument);
 }
 
 static inline bool pc_win_uses_packets(const struct pc_win *win)

@@ -9,7 +9,7 @@
  */
 #pragma once
 
-#include "transport/packet.h"
+#include "message/outbox.h"
 #include "type/layout.h"
 #include "window/window.h"
 
@@ -35,13 +35,13 @@ enum pc_action {
     PC_ACTION_POST
 };
 
-enum { PC_MARK_MASK = (1 << 20) - 1 };
+enum { PC_MARK_MASK = (1 << 20) - 1, PC_BATCH_MOST = 32 * 1024 };
 
 struct pc_order {
     uint32_t context;
-    uint32_t mark : 20;   /* the low bits of the origin's `sent`, which answers repeat */
-    uint32_t length : 12; /* of the payload */
-    uint32_t rank : 25, strips : 7;
+    uint32_t length;    /* of the payload */
+    uint32_t mark : 20; /* the low bits of the origin's `sent`, which answers repeat */
+    uint32_t strips : 12;
     uint32_t action : 4;
     uint32_t detail : 8;             /* a batch's operation, or a lock's pc_hold */
     uint32_t value : 10, index : 10; /* the element's handle, or a pair's two; 0 unless atomic */
@@ -55,7 +55,7 @@ struct pc_strip {
     int32_t length, count;
 };
 
-_Static_assert(PC_PACKET_MOST / sizeof(struct pc_strip) < 128, "an order can count its strips");
+_Static_assert(PC_BATCH_MOST / sizeof(struct pc_strip) < 1 << 12, "an order can count its strips");
 
 struct pc_long_run {
     uint64_t operation; /* its number at the origin */
@@ -67,6 +67,14 @@ enum { PC_MOST_UNCONFIRMED = 256 * 1024, PC_MOST_LONG_RUNS = 256 };
 
 /* Each side starts its messages in the order of the packets, so one tag a direction is enough. */
 enum { PC_TAG_PUT, PC_TAG_GET };
+
+/* The longest payload to or from a rank, and the most bytes that a batch may cover. */
+static inline int64_t pc_win_payload_most(const struct pc_win *win, int rank)
+{
+    if (!win->targets[rank].remote)
+        return PC_PACKET_MOST;
+    return pc_min((int64_t)pc_post_most(pc_win_process(win, rank)), PC_BATCH_MOST) / 8 * 8;
+}
 
 /* pc_packet_refuse, for a message from a rank of the window. */
 static inline void pc_win_refuse(const struct pc_win *win, int rank, const char *what)

@@ -53,13 +53,14 @@ static void no_sum_is_lost(enum flavor flavor, const struct element *element, in
     int target = shift % 2;
     struct window w = open_window(flavor, (MPI_Aint)sizeof ones + shift);
     MPI_Win_lock_all(0, w.win);
-    for (int round = 0; round < ROUNDS; round++)
+    for (int round = 0; round < repeats(ROUNDS); round++)
         add_in_every_way(&w, target, element, w.starts[target] + shift, ones);
     MPI_Win_unlock_all(w.win);
     MPI_Barrier(MPI_COMM_WORLD);
     for (int i = 0; i < ELEMENTS && world_rank() == target; i++) {
         char wanted[16];
-        make_number(element, wanted, ROUNDS * world_size() * (i % (ELEMENTS / SINGLES) ? 2 : 4));
+        make_number(element, wanted,
+                    repeats(ROUNDS) * world_size() * (i % (ELEMENTS / SINGLES) ? 2 : 4));
         CHECK(memcmp(w.memory + shift + i * element->size, wanted, element->size) == 0);
     }
     close_window(&w);
@@ -69,9 +70,9 @@ static void no_sum_is_lost(enum flavor flavor, const struct element *element, in
 static void tickets_are_unique(enum flavor flavor)
 {
     struct window w = open_window(flavor, sizeof(long));
-    int total = 2 * SWAPS * world_size(), *drawn = allocate(total * sizeof *drawn);
+    int total = 2 * repeats(SWAPS) * world_size(), *drawn = allocate(total * sizeof *drawn);
     MPI_Win_lock_all(0, w.win);
-    for (int i = 0; i < SWAPS; i++) {
+    for (int i = 0; i < repeats(SWAPS); i++) {
         long seen = fetch_and_op(&w, 1, 0, 0, MPI_SUM), guess;
         drawn[seen]++;
         do {
@@ -100,7 +101,7 @@ static void pairs_are_never_torn(enum flavor flavor)
     MPI_Aint at = 16 * 1024 - 16;
     struct window w = open_window(flavor, at + (MPI_Aint)sizeof mine);
     MPI_Win_lock_all(0, w.win);
-    for (int i = 0; i < 5 * SWAPS; i++) {
+    for (int i = 0; i < 5 * repeats(SWAPS); i++) {
         mine.value = mine.index = i * world_size() + world_rank();
         MPI_Fetch_and_op(&mine, &seen, MPI_LONG_DOUBLE_INT, 0, w.starts[0] + at,
                          i % 2 ? MPI_REPLACE : MPI_NO_OP, w.win);

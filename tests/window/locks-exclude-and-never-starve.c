@@ -4,7 +4,7 @@
 #include "random.h"
 #include "windows.h"
 
-enum { ROUNDS = 150 };
+enum { ROUNDS = 160 };
 
 static void get_pair(const struct window *w, int rank, long pair[2])
 {
@@ -31,7 +31,7 @@ static void writers_exclude_everybody(enum flavor flavor)
     struct random draws = random_stream(world_rank());
     struct window w = open_window(flavor, 2 * sizeof(long));
     long pair[2];
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < repeats(ROUNDS); round++) {
         int rank = random_between(&draws, 0, world_size() - 1);
         count_up(&w, round % 2);
         MPI_Win_lock(MPI_LOCK_SHARED, rank, 0, w.win);
@@ -42,7 +42,7 @@ static void writers_exclude_everybody(enum flavor flavor)
         MPI_Win_unlock_all(w.win);
     }
     MPI_Barrier(MPI_COMM_WORLD);
-    CHECK_EQ(*(long *)w.memory, world_rank() < 2 ? ROUNDS / 2 * world_size() : 0);
+    CHECK_EQ(*(long *)w.memory, world_rank() < 2 ? repeats(ROUNDS) / 2 * world_size() : 0);
     close_window(&w);
 }
 

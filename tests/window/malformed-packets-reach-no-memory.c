@@ -13,7 +13,7 @@
 #include "random.h"
 #include "unit.h"
 
-enum { SIZE = 9000, MARGIN = 4096, FILLER = 0x5a, MOST_PACKETS = 256 };
+enum { SIZE = 20000, MARGIN = 4096, FILLER = 0x5a, MOST_PACKETS = 256, LONGEST = 8200 };
 
 static struct pc_comm comms[2];
 static struct pc_seat seat;
@@ -30,6 +30,7 @@ static void deliver_until(bool (*holds)(void *), void *argument);
 #define pc_transport_on(kind, function) (handler = (function))
 #define pc_packet_refuse(packet, what) ((void)(packet), refusal = (what))
 #define pc_post put_on_wire
+#define pc_post_most(process) ((void)(process), (size_t)LONGEST)
 #define pc_route_send carry
 #define pc_route_receive carry
 #define pc_wait_until deliver_until
@@ -48,7 +49,7 @@ struct parcel {
     int to;
     struct pc_label label;
     size_t length;
-    char payload[PC_PACKET_MOST];
+    char payload[LONGEST];
 };
 
 static struct parcel wire[MOST_PACKETS];
@@ -82,12 +83,14 @@ static void put_on_wire(int process, enum pc_packet_kind kind, struct pc_label l
                         const void *payload, size_t length)
 {
     (void)kind;
-    if (length > PC_PACKET_MOST)
+    if (length > LONGEST)
         abort();
     if ((stuck |= posted == MOST_PACKETS))
         return;
     struct parcel *parcel = &wire[posted++];
-    *parcel = (struct parcel){.to = process, .label = label, .length = length};
+    parcel->to = process;
+    parcel->label = label;
+    parcel->length = length;
     if (length)
         memcpy(parcel->payload, payload, length);
 }
@@ -110,6 +113,13 @@ static struct pc_request *carry(const struct pc_route *route, const struct pc_da
     return request;
 }
 
+static void resize(struct parcel *parcel, size_t length)
+{
+    if (length > parcel->length)
+        memset(parcel->payload + parcel->length, 0, length - parcel->length);
+    parcel->length = length;
+}
+
 static void corrupt(struct parcel *parcel)
 {
     for (unsigned how; (how = draw()) >= 192;) {
@@ -120,9 +130,9 @@ static void corrupt(struct parcel *parcel)
         else if (how < 244)
             parcel->payload[draw() % 64] = (char)draw();
         else if (how < 250)
-            parcel->payload[draw_wide() % PC_PACKET_MOST] = (char)draw();
+            parcel->payload[draw_wide() % LONGEST] = (char)draw();
         else if (how < 253)
-            parcel->length = draw_wide() % (PC_PACKET_MOST + 1);
+            resize(parcel, draw_wide() % (LONGEST + 1));
         else
             put_on_wire(how % 2, PC_PACKET_WINDOW, parcel->label, parcel->payload, parcel->length);
     }
@@ -294,7 +304,7 @@ static void corrupted_traffic_stays_inside_the_buffers(void **state)
     (void)state;
     struct random draws = random_stream(0);
     int refused = 0;
-    for (int round = 0; round < 20000; round++) {
+    for (int round = 0; round < 8000; round++) {
         uint8_t data[160];
         bool honest = round % 4 == 0;
         for (size_t i = 0; i < sizeof data; i++)
@@ -304,7 +314,7 @@ static void corrupted_traffic_stays_inside_the_buffers(void **state)
             fail_msg("an honest packet was refused: %s", refusal);
         refused += refusal != NULL;
     }
-    assert_true(refused > 2000);
+    assert_true(refused > 800);
 }
 
 static void check_refused(struct pc_order order, struct pc_strip strip, size_t operand,

@@ -57,7 +57,7 @@ static void freed_windows_leave_nothing(void)
 {
     churn(20);
     long heap = heap_bytes(), maps = mappings(), shared = segment_bytes();
-    churn(200);
+    churn(repeats(200));
     CHECK(heap_bytes() - heap < 16 * 1024L);
     CHECK(mappings() - maps < 4);
     CHECK(segment_bytes() - shared < MIB / 2);

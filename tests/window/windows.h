@@ -48,12 +48,22 @@ static inline bool spans_hosts(void)
     return false;
 }
 
+static inline bool all_go_by_network(void)
+{
+    const char *transport = getenv("PARCELL_TRANSPORT");
+    return transport && strcmp(transport, "net") == 0;
+}
+
+/* A round trip through the network takes as long as hundreds of loads and stores. */
+static inline int repeats(int on_one_host)
+{
+    return spans_hosts() || all_go_by_network() ? on_one_host / 10 : on_one_host;
+}
+
 /* Whether the library maps its memory without being asked to. */
 static inline bool is_near(int rank)
 {
-    const char *transport = getenv("PARCELL_TRANSPORT");
-    return is_on_this_host(rank) &&
-           (rank == world_rank() || !transport || strcmp(transport, "net") != 0);
+    return is_on_this_host(rank) && (rank == world_rank() || !all_go_by_network());
 }
 
 static inline bool uses_alloc_mem(enum flavor flavor)
