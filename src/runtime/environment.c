@@ -192,6 +192,8 @@ int pc_abi_get_info(struct pc_info **info)
 /* Spawning is never refused, but programs take a universe no larger than the job to mean that. */
 int pc_universe_size(void)
 {
+    if (pc_self.universe)
+        return pc_self.universe;
     return (int)pc_max(pc_self.size + 1, pc_self.job->segment.header->cores);
 }
 
