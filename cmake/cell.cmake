@@ -22,7 +22,7 @@ install(FILES ${moc_headers} DESTINATION include)
 
 # MOC is in the standard ABI's library alone.
 file(GLOB cell_tests tests/cell/*.c)
-list(FILTER cell_tests EXCLUDE REGEX "/any-crew-[^/]*$")
+list(FILTER cell_tests EXCLUDE REGEX "/(any-crew|malformed)-[^/]*$")
 foreach(source ${cell_tests})
   get_filename_component(stem ${source} NAME_WE)
   set_target_properties(test-cell-${stem} PROPERTIES LINK_LIBRARIES "mpi_abi;Threads::Threads")
