@@ -2,7 +2,9 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "check/checksum.h"
 #include "check/declaration.h"
+#include "collective/board_calls.h"
 #include "collective/schedule.h"
 #include "message/progress.h"
 
@@ -43,9 +45,12 @@ static struct pc_list pending = PC_LIST_EMPTY(pending);
 
 static const char *op_name(uint32_t op)
 {
+    const struct pc_op *predefined =
+        op < PC_PREDEFINED_HANDLES ? pc_object_find(PC_KIND_OP, op) : NULL;
     return op == USER_OP             ? "a user's operation that does not commute"
            : op == COMMUTING_USER_OP ? "a user's operation that commutes"
-                                     : pc_op_label(pc_builtin_op(op));
+           : predefined              ? pc_op_label(predefined)
+                                     : "an unknown operation";
 }
 
 static bool roots_agree(const struct agreement *agreement, const struct swap *swap)
@@ -133,13 +138,17 @@ static struct terms terms_of(const struct pc_collective *collective)
                           .root = collective->root};
 }
 
+/* `numbered` is a call that has been begun for the purpose, or NULL. */
 static struct agreement *begin(const struct pc_user_call *user,
-                               const struct pc_collective *collective, int most)
+                               const struct pc_collective *collective,
+                               const struct pc_call *numbered, int most)
 {
     struct agreement *agreement =
         pc_resize(NULL, 1, sizeof *agreement + (size_t)most * sizeof *agreement->swaps);
-    struct pc_call call =
-        pc_call_prelude(collective->kind, collective->comm, collective->form, &agreement->request);
+    struct pc_call call = numbered ? *numbered
+                                   : pc_call_prelude(collective->kind, collective->comm,
+                                                     collective->form, &agreement->request);
+    call.form = (struct pc_form){&agreement->request, false};
     agreement->blocks = !collective->form.request;
     agreement->call = *user;
     agreement->comm = collective->comm;
@@ -186,9 +195,9 @@ static struct pc_data block_of(const struct pc_blocks *side, int index)
 /* The rounds of a barrier. With `alike`, all blocks must have one signature, so any pair of ranks
  * can compare theirs. */
 static void agree_in_rounds(const struct pc_user_call *call, const struct pc_collective *collective,
-                            bool alike)
+                            const struct pc_call *numbered, bool alike)
 {
-    struct agreement *agreement = begin(call, collective, MOST_ROUNDS);
+    struct agreement *agreement = begin(call, collective, numbered, MOST_ROUNDS);
     int rank = collective->comm->rank, size = collective->comm->local->size;
     struct pc_data sent = block_of(&collective->send, alike ? 0 : NOBODY);
     struct pc_data expected = block_of(&collective->receive, alike ? 0 : NOBODY);
@@ -208,7 +217,7 @@ static void agree_with_root(const struct pc_user_call *call, const struct pc_col
     int root = collective->root, size = collective->comm->local->size;
     bool is_root = root == collective->comm->rank;
     bool gathers = collective->kind == PC_CALL_GATHER || collective->kind == PC_CALL_GATHERV;
-    struct agreement *agreement = begin(call, collective, is_root ? size : 1);
+    struct agreement *agreement = begin(call, collective, NULL, is_root ? size : 1);
     for (int peer = is_root ? 0 : root; peer < (is_root ? size : root + 1); peer++) {
         bool sends = peer == root ? is_root || gathers : !gathers;
         bool receives = peer == root ? is_root || !gathers : gathers;
@@ -219,10 +228,11 @@ static void agree_with_root(const struct pc_user_call *call, const struct pc_col
     run(agreement);
 }
 
-static void agree_with_each(const struct pc_user_call *call, const struct pc_collective *collective)
+static void agree_with_each(const struct pc_user_call *call, const struct pc_collective *collective,
+                            const struct pc_call *numbered)
 {
     int size = collective->comm->target->size, root = collective->root;
-    struct agreement *agreement = begin(call, collective, size);
+    struct agreement *agreement = begin(call, collective, numbered, size);
     for (int peer = 0; peer < size; peer++) {
         int index = root == PC_NO_ROOT || root == PC_ROOT || root == peer ? peer : NOBODY;
         add_swap(agreement, peer, block_of(&collective->send, index), peer,
@@ -237,7 +247,7 @@ static void agree_with_neighbors(const struct pc_user_call *call,
 {
     const struct pc_neighbors *neighbors = pc_neighbors_in(collective);
     struct agreement *agreement =
-        begin(call, collective, neighbors->destination_count + neighbors->source_count);
+        begin(call, collective, NULL, neighbors->destination_count + neighbors->source_count);
     for (int i = 0; i < neighbors->destination_count; i++)
         if (neighbors->destinations[i] != PC_PROC_NULL)
             add_swap(agreement, neighbors->destinations[i], block_of(&collective->send, i), NOBODY,
@@ -251,20 +261,65 @@ static void agree_with_neighbors(const struct pc_user_call *call,
     run(agreement);
 }
 
-void pc_agree(const struct pc_user_call *call, const struct pc_collective *collective)
+static uint64_t hash_of_blocks(const struct pc_blocks *side)
+{
+    int64_t bytes = side->count * side->type->size;
+    return bytes ? pc_mix(pc_mix(1, pc_unit_fingerprint(side->type).hash), (uint64_t)bytes) : 1;
+}
+
+/* Ranks with equal hashes agree, unless that is 0: their blocks are then not all alike. */
+static uint64_t hash_of_terms(const struct pc_collective *collective)
+{
+    const struct pc_blocks *send = &collective->send, *receive = &collective->receive;
+    if (send->counts.items || receive->counts.items)
+        return 0;
+    const struct pc_blocks *side = send->type ? send : receive;
+    uint64_t hash = side->type ? hash_of_blocks(side) : 1;
+    if (receive->type && (receive->type != side->type || receive->count != side->count) &&
+        hash_of_blocks(receive) != hash)
+        return 0;
+    struct terms terms = terms_of(collective);
+    return pc_mix(pc_mix(hash, terms.counts), (uint64_t)terms.op << 32 | (uint32_t)terms.root);
+}
+
+/* The same on all ranks. A bit survives in a hash or in its complement only if all agree on it. */
+static bool hashes_agree(const struct pc_user_call *user, const struct pc_call *call, uint64_t hash)
+{
+    uint64_t own[2] = {hash, hash ? ~hash : 0}, common[2];
+    struct pc_type *word = pc_builtin_type(PC_UINT64_T);
+    int error = pc_board_allreduce(call, &(struct pc_data){own, 2, word},
+                                   &(struct pc_data){common, 2, word}, pc_builtin_op(PC_BAND));
+    if (error)
+        pc_mistake(user, error, "%s", pc_failure());
+    return (common[0] | common[1]) == UINT64_MAX;
+}
+
+static void agree_in_full(const struct pc_user_call *call, const struct pc_collective *collective,
+                          const struct pc_call *numbered)
 {
     enum pc_call_kind kind = collective->kind;
     bool is_dealt = kind == PC_CALL_GATHER || kind == PC_CALL_GATHERV || kind == PC_CALL_SCATTER ||
                     kind == PC_CALL_SCATTERV;
-    if (pc_neighbors_in(collective)) {
-        agree_with_neighbors(call, collective);
-    } else if (pc_comm_is_inter(collective->comm) ||
-               (!is_dealt && collective->receive.counts.items)) {
-        agree_with_each(call, collective);
+    if (pc_comm_is_inter(collective->comm) || (!is_dealt && collective->receive.counts.items)) {
+        agree_with_each(call, collective, numbered);
     } else {
-        agree_in_rounds(call, collective, !is_dealt);
+        agree_in_rounds(call, collective, numbered, !is_dealt);
         if (is_dealt)
             agree_with_root(call, collective);
+    }
+}
+
+void pc_agree(const struct pc_user_call *call, const struct pc_collective *collective)
+{
+    struct pc_comm *comm = collective->comm;
+    if (pc_neighbors_in(collective)) {
+        agree_with_neighbors(call, collective);
+    } else if (collective->form.request || pc_comm_is_inter(comm)) {
+        agree_in_full(call, collective, NULL);
+    } else {
+        struct pc_call first = pc_call_begin(collective->kind, PC_NO_ROOT, comm, PC_BLOCKING);
+        if (!first.board || !hashes_agree(call, &first, hash_of_terms(collective)))
+            agree_in_full(call, collective, first.board ? NULL : &first);
     }
 }
 

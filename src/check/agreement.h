@@ -3,6 +3,7 @@
  *
  * That is a collective of its own, of the same kind, so ranks in different calls notice as usual.
  * A blocking call waits for it, and so for all ranks, as the standard allows any collective to.
+ * Where there is a board, the ranks first compare a hash of their terms, which mostly settles it.
  */
 #pragma once
 

@@ -186,8 +186,10 @@ int pc_check_before_parting(const struct pc_session *session, bool is_last)
     pc_agreements_settle(session);
     if (session)
         return 0;
-    if (is_last)
+    if (is_last) {
         pc_wait_until(all_is_sent, NULL);
+        pc_await_remote_receipts();
+    }
     int error = pc_final_barrier(pc_builtin_comm(PC_COMM_WORLD));
     if (!error && is_last)
         check_inboxes(add_unreceived);

@@ -35,6 +35,15 @@ static bool is_touched(const struct pc_collective *collective, bool written, int
            pc_side_is_used(written ? &collective->send : &collective->receive);
 }
 
+/* A side without lists, as one buffer. */
+static struct pc_data whole(const struct pc_collective *collective, const struct pc_blocks *side)
+{
+    if (!side->type)
+        return pc_bytes(NULL, 0);
+    int64_t blocks = side->repeated ? 1 : collective->comm->target->size;
+    return (struct pc_data){side->base, side->count * blocks, side->type};
+}
+
 static void watch_side(struct pc_watch *watch, const struct pc_collective *collective, bool written)
 {
     const struct pc_blocks *side = written ? &collective->receive : &collective->send;
@@ -42,7 +51,7 @@ static void watch_side(struct pc_watch *watch, const struct pc_collective *colle
     if (!pc_side_is_used(side))
         return;
     if (!side->counts.items && !pc_neighbors_in(collective)) {
-        pc_watch_buffer(watch, pc_block_range(side, 0, side->repeated ? 1 : peers), written);
+        pc_watch_buffer(watch, whole(collective, side), written);
         return;
     }
     for (int i = 0; i < peers; i++) {
@@ -54,10 +63,28 @@ static void watch_side(struct pc_watch *watch, const struct pc_collective *colle
     }
 }
 
-static struct pc_watch *watch_buffers(const struct pc_collective *collective)
+/* Two runs that lie apart need no watch in a blocking call. */
+static bool check_unwatched(const struct pc_user_call *call, const struct pc_collective *collective)
+{
+    struct pc_data send = whole(collective, &collective->send);
+    struct pc_data receive = whole(collective, &collective->receive);
+    uintptr_t distance = (uintptr_t)pc_data_start(&receive) - (uintptr_t)pc_data_start(&send);
+    if (!pc_data_is_run(&send) || !pc_data_is_run(&receive) ||
+        distance < (uintptr_t)pc_data_size(&send) || -distance < (uintptr_t)pc_data_size(&receive))
+        return false;
+    pc_check_buffer(call, &send, false);
+    pc_check_buffer(call, &receive, true);
+    return true;
+}
+
+/* Returns NULL if the buffers need no watch. */
+static struct pc_watch *watch_buffers(const struct pc_user_call *call,
+                                      const struct pc_collective *collective)
 {
     bool has_lists = collective->send.counts.items || collective->receive.counts.items ||
                      pc_neighbors_in(collective);
+    if (!has_lists && !collective->form.request && check_unwatched(call, collective))
+        return NULL;
     struct pc_watch *watch =
         pc_watch_new(has_lists ? peer_count(collective, false) + peer_count(collective, true) : 2);
     watch_side(watch, collective, false);
@@ -70,7 +97,8 @@ static struct pc_watch *watch_buffers(const struct pc_collective *collective)
 /* For a call whose blocks go from a send buffer to a receive buffer. */
 static struct pc_watch *check_move(struct pc_collective collective)
 {
-    struct pc_watch *watch = watch_buffers(&collective);
+    struct pc_user_call call = pc_current_call();
+    struct pc_watch *watch = watch_buffers(&call, &collective);
     enum pc_call_kind kind = collective.kind;
     if (!pc_side_is_used(&collective.send) && collective.root == PC_NO_ROOT &&
         !pc_neighbors_in(&collective)) {
@@ -78,24 +106,27 @@ static struct pc_watch *check_move(struct pc_collective collective)
         bool gathers = kind == PC_CALL_ALLGATHER || kind == PC_CALL_ALLGATHERV;
         collective.send = gathers ? one(&own) : collective.receive;
     }
-    pc_agree(pc_watch_call(watch), &collective);
+    pc_agree(&call, &collective);
     return watch;
 }
 
 /* For a call in which all ranks describe the same data, whether they send or receive it. */
 static struct pc_watch *check_shared(struct pc_collective collective)
 {
-    struct pc_watch *watch = watch_buffers(&collective);
+    struct pc_user_call call = pc_current_call();
+    struct pc_watch *watch = watch_buffers(&call, &collective);
     if (pc_side_is_used(&collective.send))
         collective.receive = collective.send;
-    collective.send = collective.receive;
-    pc_agree(pc_watch_call(watch), &collective);
+    else
+        collective.send = collective.receive;
+    pc_agree(&call, &collective);
     return watch;
 }
 
 static int end(struct pc_watch *watch, struct pc_form form, int error)
 {
-    pc_watch_attach(watch, !error && form.request ? *form.request : NULL);
+    if (watch)
+        pc_watch_attach(watch, !error && form.request ? *form.request : NULL);
     return error;
 }
 
@@ -114,9 +145,9 @@ static struct pc_collective rootless(enum pc_call_kind kind, struct pc_blocks se
     return rooted(kind, send, receive, PC_NO_ROOT, comm, form);
 }
 
-static struct pc_collective reduction(enum pc_call_kind kind, const struct pc_data *send,
-                                      const struct pc_data *receive, struct pc_op *op,
-                                      struct pc_comm *comm, struct pc_form form)
+PC_INLINE struct pc_collective reduction(enum pc_call_kind kind, const struct pc_data *send,
+                                         const struct pc_data *receive, struct pc_op *op,
+                                         struct pc_comm *comm, struct pc_form form)
 {
     struct pc_collective collective = rootless(kind, one(send), one(receive), comm, form);
     collective.op = op;

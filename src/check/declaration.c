@@ -3,25 +3,77 @@
 #include "base/error.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "check/checksum.h"
 #include "job/site.h"
+#include "job/spread.h"
 #include "message/outbox.h"
+#include "message/progress.h"
 
 #include <stdio.h>
 #include <string.h>
 
+/* A packet's label has a stamp, and then one of these. */
+enum errand { DECLARE, ASK_FOR_RECEIPT, RECEIPT };
+
 static struct pc_map sent;  /* stamps, by a hash of the receiver and the contents */
 static struct pc_map heard; /* declarations, by sender and stamp */
+
+static struct pc_map remote_receivers; /* their numbers, as keys */
+static int64_t receipts_due;
 
 static uint64_t key_of(int process, uint32_t stamp)
 {
     return (uint64_t)process << 32 | stamp / 2;
 }
 
+static bool is_text(const char *text, size_t room)
+{
+    return memchr(text, '\0', room);
+}
+
+static bool is_sound(const struct pc_declaration *declaration, size_t length)
+{
+    return length > sizeof *declaration && length <= sizeof *declaration + PC_STATED_PATH &&
+           declaration->unit_size >= 0 && declaration->ready <= 1 && declaration->has_packed <= 1 &&
+           declaration->has_bytes <= 1 && is_text(declaration->unit_text, PC_UNIT_TEXT) &&
+           is_text(declaration->call, PC_STATED_NAME) &&
+           is_text(declaration->module, length - offsetof(struct pc_declaration, module));
+}
+
+static void post_errand(int process, enum errand errand)
+{
+    pc_post(process, PC_PACKET_DECLARATION, (struct pc_label){{0, errand}}, NULL, 0);
+}
+
 static void on_declaration(const struct pc_packet *packet)
 {
     uint64_t key = key_of(packet->process, packet->label.word[0]);
-    free(pc_map_get(&heard, key));
-    pc_map_put(&heard, key, pc_clone(packet->payload, packet->length));
+    uint32_t errand = packet->label.word[1];
+    if (errand == DECLARE && is_sound(packet->payload, packet->length) && !pc_map_get(&heard, key))
+        pc_map_put(&heard, key, pc_clone(packet->payload, packet->length));
+    else if (errand == ASK_FOR_RECEIPT && !packet->length)
+        post_errand(packet->process, RECEIPT);
+    else if (errand == RECEIPT && !packet->length && receipts_due)
+        receipts_due--;
+    else
+        pc_packet_refuse(packet, "a checker's declaration is not well formed");
+}
+
+static bool no_receipt_is_due(void *unused)
+{
+    (void)unused;
+    return receipts_due == 0;
+}
+
+void pc_await_remote_receipts(void)
+{
+    for (size_t i = 0; i < remote_receivers.capacity; i++) {
+        if (remote_receivers.slots[i].value) {
+            post_errand((int)remote_receivers.slots[i].key, ASK_FOR_RECEIPT);
+            receipts_due++;
+        }
+    }
+    pc_wait_until(no_receipt_is_due, NULL);
 }
 
 void pc_declarations_start(void)
@@ -63,7 +115,11 @@ static void post(const struct pc_user_call *call, int process, uint32_t stamp,
     size_t module_bytes = strlen(site.module) + 1;
     struct pc_declaration *declaration = pc_alloc(sizeof *declaration + module_bytes);
     if (unit) {
-        declaration->unit = pc_unit_fingerprint(unit);
+        struct pc_fingerprint fingerprint = pc_unit_fingerprint(unit);
+        declaration->hash = fingerprint.hash;
+        declaration->power = fingerprint.power;
+        declaration->has_packed = fingerprint.has_packed;
+        declaration->has_bytes = fingerprint.has_bytes;
         declaration->unit_size = unit->size;
         append_unit(declaration->unit_text, unit);
     }
@@ -71,15 +127,11 @@ static void post(const struct pc_user_call *call, int process, uint32_t stamp,
     snprintf(declaration->call, sizeof declaration->call, "%s", call->name);
     declaration->address = site.address;
     memcpy(declaration->module, site.module, module_bytes);
-    pc_post(process, PC_PACKET_DECLARATION, (struct pc_label){{stamp}}, declaration,
+    pc_post(process, PC_PACKET_DECLARATION, (struct pc_label){{stamp, DECLARE}}, declaration,
             sizeof *declaration + module_bytes);
     free(declaration);
-}
-
-static uint64_t mix(uint64_t hash, uint64_t word)
-{
-    hash = (hash + word) * 0x9e3779b97f4a7c15;
-    return hash ^ hash >> 32;
+    if (pc_process_is_remote(process))
+        pc_map_put(&remote_receivers, (uint64_t)process, &remote_receivers);
 }
 
 /* The call's name decides whether the send is a ready one. */
@@ -89,8 +141,9 @@ uint32_t pc_declare(const struct pc_user_call *call, const struct pc_comm *comm,
     if (rank == PC_PROC_NULL)
         return 0;
     int process = pc_group_process(comm->target, rank);
-    uint64_t key = mix(mix(mix(0, (uintptr_t)call->caller), (uintptr_t)call->name), process);
-    key = mix(key, type->unit ? pc_unit_fingerprint(type).hash : 0);
+    uint64_t key =
+        pc_mix(pc_mix(pc_mix(0, (uintptr_t)call->caller), (uintptr_t)call->name), process);
+    key = pc_mix(key, type->unit ? pc_unit_fingerprint(type).hash : 0);
     uint32_t stamp = (uint32_t)(uintptr_t)pc_map_get(&sent, key);
     if (!stamp) {
         stamp = 2 * ((uint32_t)sent.count + 1);
@@ -140,10 +193,13 @@ void pc_check_signature(const struct pc_user_call *call, const struct pc_comm *c
                         uint32_t stamp, int64_t bytes, const struct pc_data *data)
 {
     const struct pc_declaration *declaration = bytes ? pc_declared(comm, rank, stamp) : NULL;
-    if (!declaration || pc_fingerprints_agree(declaration->unit, pc_unit_fingerprint(data->type)))
+    if (!declaration || !declaration->unit_size)
         return;
-    struct pc_fingerprint theirs =
-        pc_fingerprint_repeat(declaration->unit, bytes / declaration->unit_size);
+    struct pc_fingerprint unit = {declaration->hash, declaration->power, declaration->has_packed,
+                                  declaration->has_bytes};
+    if (pc_fingerprints_agree(unit, pc_unit_fingerprint(data->type)))
+        return;
+    struct pc_fingerprint theirs = pc_fingerprint_repeat(unit, bytes / declaration->unit_size);
     struct pc_fingerprint ours = pc_stream_fingerprint(data->type, bytes);
     if (pc_fingerprints_agree(theirs, ours) || theirs.has_packed || ours.has_packed)
         return;

@@ -12,15 +12,20 @@
 enum { PC_UNIT_TEXT = 120 };
 
 struct pc_declaration {
-    struct pc_fingerprint unit; /* the message is some number of these */
-    int64_t unit_size;          /* 0 if the type is empty */
-    bool ready;
+    /* The message is some number of units, of this size and fingerprint. */
+    int64_t unit_size; /* 0 if the type is empty */
+    uint64_t hash, power;
+    uint8_t has_packed, has_bytes, ready; /* not bools, since they come off the wire */
     char unit_text[PC_UNIT_TEXT], call[PC_STATED_NAME];
     uint64_t address;
     char module[];
 };
 
 void pc_declarations_start(void);
+
+/* Waits until every remote process has seen all declared messages from this one. A barrier does not
+ * show that, since its own messages take other ways through the network. */
+void pc_await_remote_receipts(void);
 
 /* The stamp for a message to a rank of the target group. Its lowest bit is free. */
 uint32_t pc_declare(const struct pc_user_call *call, const struct pc_comm *comm, int rank,

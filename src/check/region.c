@@ -144,17 +144,21 @@ PC_COLD static void report_overlap(const struct pc_region *region, const struct 
 
 static void check(struct pc_region *region)
 {
-    struct pc_run span;
-    pc_data_span(&region->data, &span);
+    bool is_run = pc_data_is_run(&region->data);
+    struct pc_run span = {region->data.type->true_lb, pc_data_size(&region->data)};
+    if (!is_run)
+        pc_data_span(&region->data, &span);
     region->start = (uintptr_t)pc_offset(region->data.base, span.offset);
     region->end = region->start + (uintptr_t)span.length;
     region->runs = NULL;
-    if (region->written && overlaps_itself(region))
+    if (region->written && !is_run && overlaps_itself(region))
         pc_mistake(region->call, PC_ERR_TYPE,
                    "the receive buffer overlaps itself: its datatype names some bytes twice.");
     int budget = PC_REGIONS_COMPARED;
-    struct pc_region *other = find_overlap(trees[true], region, &budget);
-    if (other || (region->written && (other = find_overlap(trees[false], region, &budget))))
+    struct pc_region *other = trees[true] ? find_overlap(trees[true], region, &budget) : NULL;
+    if (!other && region->written && trees[false])
+        other = find_overlap(trees[false], region, &budget);
+    if (other)
         report_overlap(region, other);
 }
 
@@ -177,5 +181,6 @@ void pc_region_reserve(struct pc_region *region)
 void pc_region_release(struct pc_region *region)
 {
     trees[region->written] = without(trees[region->written], region);
-    free(region->runs);
+    if (region->runs)
+        free(region->runs);
 }

@@ -1,6 +1,6 @@
 #include "check/watch.h"
 
-#include "base/memory.h"
+#include "base/spares.h"
 #include "check/checksum.h"
 #include "check/declaration.h"
 #include "message/progress.h"
@@ -14,9 +14,15 @@ struct pc_watch {
     struct pc_route route; /* of a receive; otherwise without a communicator */
     struct pc_data received;
 
+    bool is_spare;
     int count;
     struct pc_region regions[]; /* their types are held */
 };
+
+enum { USUAL_REGIONS = 2 };
+
+static struct pc_spares spares = {.size = sizeof(struct pc_watch) +
+                                          USUAL_REGIONS * sizeof(struct pc_region)};
 
 void pc_check_early_message(const struct pc_user_call *call, const struct pc_comm *comm, int source,
                             int tag, uint32_t stamp)
@@ -47,7 +53,10 @@ void pc_check_received(const struct pc_user_call *call, const struct pc_comm *co
 struct pc_watch *pc_watch_new(int most)
 {
     struct pc_watch *watch =
-        pc_resize(NULL, 1, sizeof *watch + (size_t)most * sizeof *watch->regions);
+        most <= USUAL_REGIONS
+            ? pc_spare_take(&spares)
+            : pc_resize(NULL, 1, sizeof *watch + (size_t)most * sizeof *watch->regions);
+    watch->is_spare = most <= USUAL_REGIONS;
     watch->call = pc_current_call();
     watch->reserving = false;
     watch->route.comm = NULL;
@@ -65,8 +74,10 @@ void pc_watch_buffer(struct pc_watch *watch, struct pc_data data, bool written)
     if (!pc_data_size(&data))
         return;
     pc_hold(data.type);
-    watch->regions[watch->count++] =
-        (struct pc_region){.data = data, .written = written, .call = &watch->call};
+    struct pc_region *region = &watch->regions[watch->count++];
+    region->data = data;
+    region->written = written;
+    region->call = &watch->call;
 }
 
 void pc_watch_receive(struct pc_watch *watch, const struct pc_route *route,
@@ -108,7 +119,10 @@ static void free_watch(struct pc_watch *watch)
     stop_reserving(watch);
     for (int i = 0; i < watch->count; i++)
         pc_release(watch->regions[i].data.type);
-    free(watch);
+    if (watch->is_spare)
+        pc_spare_give_back(&spares, watch);
+    else
+        free(watch);
 }
 
 static struct pc_watch *watch_in(const struct pc_request *request)

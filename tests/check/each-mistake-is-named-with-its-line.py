@@ -65,6 +65,23 @@ def test_collective_arguments() -> None:
     expect("arguments", "kind", "MPI_Bcast.*MPI_Barrier|MPI_Barrier.*MPI_Bcast")
 
 
+def test_collectives_on_a_board() -> None:
+    for call in ("Bcast", "Gather", "Gatherv", "Allgather", "Reduce_scatter"):
+        expect("collective_types", call, f"check: MPI_{call} .*signatures differ", BUSY_FIRST="1")
+    expect("ops", "blocking", "operations differ.*MPI_MAX", BUSY_FIRST="1")
+    expect("arguments", "root", "roots differ", BUSY_FIRST="1")
+    expect("arguments", "shares", "other recvcounts", BUSY_FIRST="1")
+    expect("arguments", "empty", "has 0 bytes, and this call 4", BUSY_FIRST="1")
+    expect("arguments", "kind", "MPI_Bcast.*MPI_Barrier|MPI_Barrier.*MPI_Bcast", BUSY_FIRST="1")
+
+
+def test_across_hosts() -> None:
+    differ = rf"rank 0 \(MPI_Send {at('sent')}\) has 4 MPI_FLOAT"
+    expect("types", "blocking", differ, PARCELL_PRETEND_HOSTS="3")
+    expect("ops", "blocking", "operations differ.*MPI_MAX", PARCELL_PRETEND_HOSTS="2")
+    expect("left", "abandoned", r"\(MPI_Isend .* was never received", PARCELL_PRETEND_HOSTS="3")
+
+
 def test_buffers() -> None:
     expect("changed", "nonblocking", f"rank 1: check: MPI_Isend {at('in flight')}: .*changed")
     for way in ("persistent", "collective"):

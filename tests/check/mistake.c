@@ -294,6 +294,8 @@ int main(int argc, char **argv)
     MPI_Init(NULL, NULL);
     return_errors();
     rank = world_rank();
+    for (int i = 0; getenv("BUSY_FIRST") && i < 40; i++) /* so that the world has a board */
+        MPI_Barrier(MPI_COMM_WORLD);
     for (int i = 0; i < COUNT_OF(mistakes); i++)
         if (strcmp(argv[1], mistakes[i].name) == 0)
             mistakes[i].make();
