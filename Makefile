@@ -4,8 +4,11 @@
 #   make run              an example on 4 ranks
 #   make test             the tests; TESTS=regex picks some
 #   make test-mpich       the MPI programs among them, built for MPICH's ABI
+#   make test-net         the tests with every message sent through libfabric, on loopback
 #   make test-asan        the same under AddressSanitizer and UndefinedBehaviorSanitizer
 #   make test-tsan        the threaded tests under ThreadSanitizer
+#   make fuzz             each fuzz target for FUZZ_SECONDS; TESTS=regex picks some
+#   make soak             ten minutes of random traffic
 #   make lint             the formatters' checks and the linters
 #   make benchmarks       the benchmarks, built into build/bench
 #   make bench            that, then the comparison with other libraries; BENCH=small picks a group
@@ -16,6 +19,7 @@ BUILD ?= build
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 TESTS ?= .
+FUZZ_SECONDS ?= 600
 TEST_ABI = standard
 TEST_TARGET = tests
 
@@ -26,7 +30,7 @@ linters = $(BUILD)/linters
 
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
-.PHONY: all run test test-mpich test-asan test-tsan lint benchmarks bench install package clean
+.PHONY: all run test test-mpich test-net test-asan test-tsan fuzz soak lint benchmarks bench install package clean
 
 all: $(BUILD)/generated
 	+@$(build)
@@ -49,6 +53,9 @@ test: all
 test-mpich:
 	+@$(MAKE) test TEST_ABI=mpich CTEST_FLAGS='-L ranks -LE alone'
 
+test-net:
+	+@PARCELL_TRANSPORT=net $(MAKE) test
+
 test-asan:
 	+@$(MAKE) test BUILD=$(BUILD)-asan CMAKE_FLAGS=-DPARCELL_SANITIZE=address,undefined \
 		CTEST_FLAGS='-LE alone'
@@ -56,6 +63,17 @@ test-asan:
 test-tsan:
 	+@$(MAKE) test BUILD=$(BUILD)-tsan CMAKE_FLAGS=-DPARCELL_SANITIZE=thread \
 		TEST_TARGET=threaded-tests CTEST_FLAGS='-L threads'
+
+fuzz:
+	@scripts/need build test fuzz
+	cmake -S . -B $(BUILD)-fuzz -DCMAKE_C_COMPILER=clang \
+		-DPARCELL_SANITIZE=address,undefined,fuzzer-no-link >/dev/null
+	cmake --build $(BUILD)-fuzz --parallel $(JOBS) --target fuzzers
+	scripts/fuzz $(BUILD)-fuzz $(FUZZ_SECONDS) '$(TESTS)'
+
+soak: all
+	+@$(build) --target test-soak-random-traffic-arrives-whole-and-in-order
+	BUILD=$(BUILD) tests/soak/run
 
 lint: all $(linters)/bin/mypy
 	@scripts/need test lint
@@ -81,4 +99,4 @@ package: all
 	cd $(BUILD) && cpack
 
 clean:
-	rm -rf $(BUILD) $(BUILD)-asan $(BUILD)-tsan
+	rm -rf $(BUILD) $(BUILD)-asan $(BUILD)-tsan $(BUILD)-fuzz $(BUILD)-aarch64

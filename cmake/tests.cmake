@@ -6,6 +6,7 @@
 #   // threads        it uses threads, so it also runs under ThreadSanitizer
 #   // alone          it needs gigabytes, so nothing runs beside it, and no sanitizer runs it
 #   // unit           a cmocka program, linked with the core
+#   // fuzz           a unit that is also a libFuzzer target; with -DFUZZING it has no main
 #   // helper         an MPI program that a script beside it runs, from $HELPERS
 #
 # A program in tests/mpich uses MPICH's ABI, and -DPARCELL_TEST_ABI=mpich makes them all do so.
@@ -18,6 +19,7 @@ set(PARCELL_TEST_ABI standard CACHE STRING "The ABI of the MPI test programs: st
 enable_testing()
 add_custom_target(tests)
 add_custom_target(threaded-tests)
+add_custom_target(fuzzers)
 add_dependencies(tests programs libraries manual)
 add_dependencies(threaded-tests programs libraries)
 
@@ -57,7 +59,7 @@ function(parcell_add_mpi_test name folder program marks)
 endfunction()
 
 function(parcell_add_c_test source folder stem)
-  file(STRINGS ${source} marks LIMIT_COUNT 8 REGEX "^// (ranks: |env: |(threads|alone|unit|helper)$)")
+  file(STRINGS ${source} marks LIMIT_COUNT 8 REGEX "^// (ranks: |env: |(threads|alone|unit|fuzz|helper)$)")
   list(TRANSFORM marks REPLACE "^// " "")
   if(NOT marks)
     message(FATAL_ERROR "${source} does not say how it runs; see cmake/tests.cmake")
@@ -72,7 +74,11 @@ function(parcell_add_c_test source folder stem)
   target_compile_options(${target} PRIVATE -O1)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${stem} C_VISIBILITY_PRESET default
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/${folder})
-  if("unit" IN_LIST marks)
+  if("fuzz" IN_LIST marks AND PARCELL_SANITIZE MATCHES fuzzer)
+    target_compile_definitions(${target} PRIVATE FUZZING)
+    target_link_libraries(${target} PRIVATE core m -fsanitize=fuzzer)
+    add_dependencies(fuzzers ${target})
+  elseif("unit" IN_LIST marks)
     target_link_libraries(${target} PRIVATE core cmocka m)
     list(FILTER marks INCLUDE REGEX "^threads$")
     parcell_add_test(${folder}/${stem} ${folder} COMMAND $<TARGET_FILE:${target}> LABELS ${marks})
@@ -85,6 +91,13 @@ function(parcell_add_c_test source folder stem)
     parcell_add_mpi_test(${folder}/${stem} ${folder} $<TARGET_FILE:${target}> "${marks}")
   endif()
 endfunction()
+
+# A script builds this one for itself; here it is for the compiler's warnings and the linter.
+find_path(FABRIC_HEADERS rdma/fabric.h)
+if(FABRIC_HEADERS)
+  add_library(strict-fabric OBJECT EXCLUDE_FROM_ALL tests/support/strict-fabric.c)
+  add_dependencies(tests strict-fabric)
+endif()
 
 file(GLOB test_files CONFIGURE_DEPENDS tests/*/*.c tests/*/*.sh tests/*/*.py)
 list(FILTER test_files EXCLUDE REGEX "/tests/support/[^/]*$")

@@ -231,7 +231,7 @@ static void handle(struct pc_operation *operation, pc_packet_vet *vet)
 {
     const struct pc_frame *frame = pc_frame_of(operation);
     struct pc_packet packet = {&operation->wire->inlet, operation->wire->process, frame->label,
-                               frame->payload, pc_payload_length(operation)};
+                               pc_payload_of(operation), pc_payload_length(operation)};
     pc_packet_handler *handler = pc_packet_handlers[frame->kind];
     const char *fault = handler ? vet(frame->kind, &packet) : "nothing here takes its kind";
     if (fault)

@@ -25,8 +25,8 @@ void pc_aside_send(int process, const void *head, size_t head_length, const void
     pc_net_lock();
     struct pc_operation *operation =
         pc_wire_new_frame(pc_wire_of(process), PC_FRAME_ASIDE, head_length + body_length);
-    pc_copy(pc_frame_of(operation)->payload, head, head_length);
-    pc_copy(pc_frame_of(operation)->payload + head_length, body, body_length);
+    pc_copy(pc_payload_of(operation), head, head_length);
+    pc_copy(pc_payload_of(operation) + head_length, body, body_length);
     pc_wire_send(operation);
     pc_net_unlock();
 }
@@ -41,7 +41,7 @@ static void handle(const struct pc_operation *operation)
 {
     int process = operation->wire->process;
     const char *fault =
-        handler ? handler(process, pc_frame_of(operation)->payload, pc_payload_length(operation))
+        handler ? handler(process, pc_payload_of(operation), pc_payload_length(operation))
                 : "nothing here takes asides";
     if (fault)
         pc_packet_refuse(&(struct pc_packet){.process = process}, fault);

@@ -16,6 +16,11 @@ static inline struct pc_frame *pc_frame_of(const struct pc_operation *operation)
     return operation->bytes;
 }
 
+static inline char *pc_payload_of(const struct pc_operation *operation)
+{
+    return (char *)(pc_frame_of(operation) + 1);
+}
+
 static inline size_t pc_payload_length(const struct pc_operation *operation)
 {
     return operation->length - sizeof(struct pc_frame);

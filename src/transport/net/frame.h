@@ -36,7 +36,6 @@ struct pc_frame {
     uint32_t ticket;
     uint16_t type, kind;
     struct pc_label label;
-    char payload[];
 };
 
 static inline bool pc_frame_is_numbered(const struct pc_frame *frame)

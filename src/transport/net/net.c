@@ -88,7 +88,7 @@ void *pc_net_reserve(struct pc_wire *wire, size_t length)
     if (wire->spent + pc_packet_cost(length) - wire->credit <= PC_WINDOW) {
         wire->spent += pc_packet_cost(length);
         wire->filling = pc_wire_new_frame(wire, PC_FRAME_PACKET, length);
-        payload = pc_frame_of(wire->filling)->payload;
+        payload = pc_payload_of(wire->filling);
     }
     pc_net_unlock();
     return payload;
