@@ -19,7 +19,7 @@ from libraries import HERE, OURS, Library, home_of, install, note, on_one_host, 
 from turns import lead_of
 
 WAYS = ["mpich", "intel"]
-PATIENCE = 60
+PATIENCE = 30  # seconds; a peer that needs more shows "-", and gets no further turn
 ENVIRONMENTS = {
     "with-petsc": "python=3.12 mpich mpi4py=4.1.2 petsc=3.25.6=real* petsc4py=3.25.6",
     "with-h5py": "python=3.12 mpich=5.0.2 mpi4py=4.1.2 h5py=3.16.0=mpi_mpich*"
@@ -60,7 +60,7 @@ def run_once(library: Library, command: list[str], ranks: int) -> Seconds | None
             return Seconds(float(words[2]), whole)
     if library.name == OURS:
         sys.exit(f"Parcell did not finish {command[-1]}:\n{output}")
-    note(f"{library.name} did not finish {command[-1]}:\n{output}")
+    note(f"{library.name} did not finish {command[-1]}\n{output}".strip())
     return None
 
 
@@ -73,9 +73,10 @@ def range_text(times: list[float] | None) -> str:
 def compare(libraries: list[Library], job: str, ranks: int, rounds: int, root: Path) -> None:
     commands = [command_for(library, job, root) for library in libraries]
     runs: dict[str, list[Seconds]] = {}
-    for _ in range(rounds):
+    for done in range(rounds):
         for library, command in zip(libraries, commands):
-            if seconds := run_once(library, command, ranks):
+            in_play = done == 0 or library.title in runs
+            if in_play and (seconds := run_once(library, command, ranks)):
                 runs.setdefault(library.title, []).append(seconds)
     work = {title: [run.work for run in each] for title, each in runs.items()}
     whole = {title: [run.whole for run in each] for title, each in runs.items()}

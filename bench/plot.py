@@ -68,7 +68,9 @@ def draw(kind: str, titles: list[str], results: dict[int, Result]) -> str:
     sizes = [size for size in (0, *(4**power for power in range(1, 14))) if size in results]
     levels = powers_around(10, [took for r in results.values() for took in r.times.values()])
     y = Axis(levels[0], levels[-1], 350, 30)
-    parts = grid(x, y, sizes, levels, f"Microseconds for a step of {kind}, by message size")
+    distance = results[max(results)].distance
+    caption = f"Microseconds for a step of {kind}, by message size, at a distance of {distance:.2f}"
+    parts = grid(x, y, sizes, levels, caption)
     parts += curves(x, y, titles, results)
 
     leads = {size: result.lead for size, result in results.items() if result.lead}
