@@ -16,11 +16,11 @@ int pc_access_clip(struct pc_access *access)
     if (!pc_storage_is_plain(&file->storage) &&
         pc_view_bytes_below(view, access->position, wanted, file->least_size) == wanted)
         return 0;
-    struct pc_outcome outcome = pc_storage_size(&file->storage, &file->least_size);
-    if (outcome.number)
+    int error = pc_requester_measure(&file->requester, "read", &file->least_size);
+    if (error)
         file->least_size = 0;
     access->bytes = pc_view_bytes_below(view, access->position, wanted, file->least_size);
-    return pc_storage_error(&file->storage, outcome, "read");
+    return error;
 }
 
 int64_t pc_access_next_offset(const struct pc_access *access, int64_t done)
@@ -29,19 +29,25 @@ int64_t pc_access_next_offset(const struct pc_access *access, int64_t done)
                                 : INT64_MAX;
 }
 
+bool pc_access_marks(const struct pc_access *access)
+{
+    return access->direction == PC_WRITING || access->file->crew.sites > 1;
+}
+
 struct pc_portion pc_access_portion(const struct pc_access *access, int64_t done,
                                     const struct pc_window *window, int64_t longest_gap)
 {
     int64_t base = window->base, limit = base + window->size;
     struct pc_marker marker = {.coverage = pc_commons_at(&access->file->commons, window->coverage)};
     struct pc_portion portion = {0, base};
+    bool marks = pc_access_marks(access);
     struct pc_view_walk walk;
     pc_view_walk_start(&walk, &access->file->view, access->position + done, access->bytes - done);
     for (struct pc_run run; pc_view_walk_next(&walk, &run);) {
         if (run.offset < base || run.offset >= limit || run.offset - portion.end > longest_gap)
             break;
         int64_t end = pc_min(run.offset + run.length, limit);
-        if (access->direction == PC_WRITING)
+        if (marks)
             pc_marker_add(&marker, (uint64_t)(run.offset - base), (uint64_t)(end - base));
         portion.bytes += end - run.offset;
         portion.end = pc_max(portion.end, end);

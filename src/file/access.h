@@ -37,7 +37,10 @@ struct pc_portion {
     int64_t end; /* of the file's range that holds them */
 };
 
-/* It also ends before a gap longer than `longest_gap`. For a write, its bytes get marked. */
+/* Whether its bytes get marked in a window: to be written, or to be fetched from another site. */
+bool pc_access_marks(const struct pc_access *access);
+
+/* It also ends before a gap longer than `longest_gap`. */
 struct pc_portion pc_access_portion(const struct pc_access *access, int64_t done,
                                     const struct pc_window *window, int64_t longest_gap);
 

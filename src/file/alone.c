@@ -4,6 +4,7 @@
 #include "file/access.h"
 #include "file/coverage.h"
 #include "file/file.h"
+#include "file/referee.h"
 
 /* Reading over a gap of this length costs about as much as one more system call. */
 enum { LONGEST_GAP = 16 << 10 };
@@ -63,13 +64,13 @@ static struct flight launch(struct pc_access *access, int64_t turn, int64_t star
 static void land(struct pc_access *access, const struct flight *flight)
 {
     struct pc_file *file = access->file;
-    if (access->direction == PC_WRITING) {
+    if (access->direction == PC_WRITING)
         pc_requester_await_buffers(&file->requester, flight->ticket);
+    else if (pc_requester_await(&file->requester, flight->ticket))
+        pc_access_copy(access, &flight->window, flight->portion.bytes);
+    if (pc_access_marks(access))
         pc_coverage_clear(pc_commons_at(&file->commons, flight->window.coverage), 0,
                           flight->portion.end - flight->window.base);
-    } else if (pc_requester_await(&file->requester, flight->ticket)) {
-        pc_access_copy(access, &flight->window, flight->portion.bytes);
-    }
 }
 
 static int move_through_windows(struct pc_access *access)
@@ -105,10 +106,8 @@ int pc_access_alone(struct pc_access *access)
     struct pc_file *file = access->file;
     if (access->bytes == 0)
         return 0;
-    if (!file->is_atomic)
-        return move(access);
-    pthread_mutex_lock(&file->commons.header->atomicity);
+    pc_referee_lock(file);
     int error = move(access);
-    pthread_mutex_unlock(&file->commons.header->atomicity);
+    pc_referee_unlock(file);
     return error;
 }

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "collective/collective.h"
 #include "file/party.h"
+#include "file/referee.h"
 
 static int convert(struct pc_file_task *task)
 {
@@ -51,7 +52,7 @@ static int take_in_order(struct pc_file *file, int64_t etypes, int64_t *offset)
     struct pc_data word = pc_bytes(&start, sizeof start);
     int error = pc_scan(NULL, &sum, pc_builtin_op(PC_SUM), comm, PC_BLOCKING);
     if (!error && comm->rank == last)
-        start = atomic_fetch_add(&file->commons.header->shared_pointer, through);
+        start = pc_referee_advance(file, pc_max(through, 0));
     if (!error)
         error = pc_bcast(&word, last, comm, PC_BLOCKING);
     *offset = (int64_t)((uint64_t)start + (uint64_t)through - (uint64_t)etypes);
@@ -66,7 +67,7 @@ static int locate(struct pc_access *access, int call, int64_t offset, int64_t et
         int failed = take_in_order(file, etypes, &offset);
         error = error ? error : failed;
     } else if (call & PC_AT_SHARED) {
-        offset = atomic_fetch_add(&file->commons.header->shared_pointer, etypes);
+        offset = pc_referee_advance(file, etypes);
     } else if (!(call & PC_AT_OFFSET)) {
         offset = file->pointer;
     }
@@ -93,7 +94,7 @@ static int prepare(struct pc_file_task *task, struct pc_file *file, int call, in
                    const struct pc_data *data)
 {
     enum pc_direction direction = call & PC_WRITING;
-    bool is_collective = (call & PC_COLLECTIVE) && file->commons.size > 1;
+    bool is_collective = (call & PC_COLLECTIVE) && file->crew.size > 1;
     *task = (struct pc_file_task){
         .access = {.file = file,
                    .perform = is_collective ? pc_access_together : pc_access_alone,

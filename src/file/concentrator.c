@@ -6,15 +6,9 @@
 
 #include <errno.h>
 
-struct task {
-    struct pc_list node;
-    struct pc_transfer *transfer;
-    bool running;
-};
-
 static struct pc_desk *desk_of(const struct pc_concentrator *concentrator)
 {
-    return pc_commons_desk(concentrator->commons, concentrator->commons->rank);
+    return pc_commons_own_desk(concentrator->commons);
 }
 
 struct pc_outcome pc_concentrator_flush(struct pc_concentrator *concentrator)
@@ -41,14 +35,15 @@ static struct pc_outcome write_marked(const struct pc_concentrator *concentrator
     return outcome;
 }
 
-static struct pc_outcome perform(struct pc_concentrator *concentrator,
-                                 const struct pc_transfer *transfer)
+static struct pc_outcome perform(struct pc_concentrator *concentrator, struct pc_transfer *transfer)
 {
     char *data = pc_commons_at(concentrator->commons, transfer->data);
     if (transfer->context != concentrator->commons->offset)
         return (struct pc_outcome){EBADF, 0};
     if (transfer->operation == PC_OPERATION_FLUSH)
         return pc_concentrator_flush(concentrator);
+    if (transfer->operation == PC_OPERATION_MEASURE)
+        return pc_storage_own_size(concentrator->storage, &transfer->size);
     if (transfer->operation == PC_OPERATION_WRITE)
         return write_marked(concentrator, transfer, data);
     return pc_storage_move(concentrator->storage, PC_READING,
@@ -61,7 +56,7 @@ static void empty_inbox(struct pc_concentrator *concentrator)
 {
     struct pc_list *later = &concentrator->tasks;
     for (uint64_t place = atomic_exchange(&desk_of(concentrator)->inbox, 0); place;) {
-        struct task *task = pc_alloc(sizeof *task);
+        struct pc_task *task = pc_alloc(sizeof *task);
         task->transfer = pc_commons_at(concentrator->commons, place);
         place = task->transfer->earlier;
         pc_list_append(later, &task->node);
@@ -75,13 +70,13 @@ static bool conflict(const struct pc_transfer *a, const struct pc_transfer *b)
            a->offset < b->offset + b->length && b->offset < a->offset + a->length;
 }
 
-static struct task *task_at(struct pc_list *node)
+static struct pc_task *task_at(struct pc_list *node)
 {
-    return PC_CONTAINER(node, struct task, node);
+    return PC_CONTAINER(node, struct pc_task, node);
 }
 
 /* The oldest task that waits, unless it must wait for one that runs. */
-static struct task *next_task(struct pc_concentrator *concentrator)
+static struct pc_task *next_task(struct pc_concentrator *concentrator)
 {
     struct pc_list *tasks = &concentrator->tasks, *first = tasks->next;
     while (first != tasks && task_at(first)->running)
@@ -105,11 +100,11 @@ static void call_for_help(struct pc_concentrator *concentrator)
     pc_bell_ring(&desk_of(concentrator)->work_bell);
 }
 
-static struct task *take_task(struct pc_concentrator *concentrator)
+static struct pc_task *take_task(struct pc_concentrator *concentrator)
 {
     pthread_mutex_lock(&concentrator->lock);
     empty_inbox(concentrator);
-    struct task *task = next_task(concentrator);
+    struct pc_task *task = next_task(concentrator);
     if (task) {
         task->running = true;
         concentrator->running++;
@@ -121,7 +116,7 @@ static struct task *take_task(struct pc_concentrator *concentrator)
 }
 
 /* Returns true if other tasks wait. */
-static bool retire_task(struct pc_concentrator *concentrator, struct task *task)
+static bool retire_task(struct pc_concentrator *concentrator, struct pc_task *task)
 {
     pthread_mutex_lock(&concentrator->lock);
     pc_list_remove(&task->node);
@@ -132,8 +127,12 @@ static bool retire_task(struct pc_concentrator *concentrator, struct task *task)
     return more;
 }
 
-static bool serve(struct pc_concentrator *concentrator, struct task *task)
+static bool serve(struct pc_concentrator *concentrator, struct pc_task *task)
 {
+    if (task->run) {
+        task->run(concentrator, task);
+        return retire_task(concentrator, task);
+    }
     struct pc_transfer *transfer = task->transfer;
     struct pc_bell *bell = &pc_commons_desk(concentrator->commons, transfer->requester)->bell;
     transfer->result = perform(concentrator, transfer);
@@ -148,7 +147,7 @@ static bool serve(struct pc_concentrator *concentrator, struct task *task)
 static bool has_finished(void *argument)
 {
     struct pc_concentrator *concentrator = argument;
-    for (struct task *task; (task = take_task(concentrator));)
+    for (struct pc_task *task; (task = take_task(concentrator));)
         serve(concentrator, task);
     pthread_mutex_lock(&concentrator->lock);
     bool stopping = concentrator->stopping;
@@ -201,9 +200,24 @@ void pc_concentrator_submit(struct pc_concentrator *own, struct pc_transfer *tra
     do
         transfer->earlier = latest;
     while (!atomic_compare_exchange_weak(&desk->inbox, &latest, place));
-    for (struct task *task;
+    for (struct pc_task *task;
          desk == desk_of(own) && !atomic_load(&transfer->is_done) && (task = take_task(own));)
         for_workers = serve(own, task);
     if (for_workers)
         pc_bell_ring(&desk->work_bell);
+}
+
+bool pc_concentrator_add(struct pc_concentrator *concentrator, struct pc_task *task)
+{
+    pthread_mutex_lock(&concentrator->lock);
+    bool has_workers = concentrator->worker_count > 0;
+    empty_inbox(concentrator);
+    if (has_workers) {
+        pc_list_append(&concentrator->tasks, &task->node);
+        call_for_help(concentrator);
+    } else {
+        free(task);
+    }
+    pthread_mutex_unlock(&concentrator->lock);
+    return has_workers;
 }

@@ -1,4 +1,4 @@
-/* A concentrator serves the transfers that arrive at one rank's desk for one file.
+/* A concentrator serves the transfers that arrive at one rank for one file.
  *
  * Transfers start in the order of their arrival, and two that overlap run one after the other,
  * unless both read. Worker threads serve them while the rank computes; the rank serves those that
@@ -24,6 +24,13 @@ struct pc_concentrator {
     struct pc_outcome lost; /* a flush that failed: the kernel says so once, and this every time */
 };
 
+struct pc_task {
+    struct pc_list node;
+    struct pc_transfer *transfer;
+    void (*run)(struct pc_concentrator *concentrator, struct pc_task *task); /* NULL at a desk */
+    bool running;
+};
+
 void pc_concentrator_init(struct pc_concentrator *concentrator, const struct pc_commons *commons,
                           const struct pc_storage *storage);
 
@@ -34,8 +41,12 @@ int pc_concentrator_start_workers(struct pc_concentrator *concentrator, int most
 /* Once nothing is queued, and nothing more will be. */
 void pc_concentrator_stop(struct pc_concentrator *concentrator);
 
-/* Sends a transfer from this rank's desk to the concentrator that it names. */
+/* Sends a transfer from this rank's desk to the neighbor that it names. */
 void pc_concentrator_submit(struct pc_concentrator *own, struct pc_transfer *transfer);
+
+/* Queues a task that lies at no desk, and frees it afterwards. Returns false if there is no worker
+ * to run it. */
+bool pc_concentrator_add(struct pc_concentrator *concentrator, struct pc_task *task);
 
 /* Flushes this rank's part of the storage. */
 struct pc_outcome pc_concentrator_flush(struct pc_concentrator *concentrator);

@@ -6,9 +6,11 @@
 #include "comm/hints.h"
 #include "file/fileset.h"
 #include "file/hints.h"
+#include "file/referee.h"
 #include "object/errhandler.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 int pc_file_check_direction(const struct pc_file *file, enum pc_direction direction)
@@ -61,6 +63,7 @@ int pc_file_agree_on(struct pc_file *file, int error, const char *what, int64_t 
         return error;
     if (least[0] != INT_MAX) {
         error = pc_bcast(&words, (int)least[0], comm, PC_BLOCKING);
+        failure.text[sizeof failure.text - 1] = '\0';
         return error ? error : pc_fail(failure.error, "%s", failure.text);
     }
     if (least[1] != ~least[2])
@@ -72,12 +75,6 @@ int pc_file_agree_on(struct pc_file *file, int error, const char *what, int64_t 
 int pc_file_agree(struct pc_file *file, int error)
 {
     return pc_file_agree_on(file, error, "", 0);
-}
-
-/* Whether this rank resizes and flushes some part of the storage in collective calls. */
-static bool owns_storage(const struct pc_file *file)
-{
-    return !pc_storage_is_plain(&file->storage) || file->comm->rank == 0;
 }
 
 static int check_stub(const struct pc_file *file)
@@ -106,6 +103,7 @@ static int disown_if_empty(const struct pc_file *file)
 void pc_file_shut(struct pc_file *file)
 {
     pc_queue_stop(&file->queue);
+    pc_memos_stop(file);
     pc_concentrator_stop(&file->concentrator);
     pc_storage_close(&file->storage);
     if (file->lock_fd >= 0)
@@ -113,30 +111,64 @@ void pc_file_shut(struct pc_file *file)
     pc_view_clear(&file->view);
 }
 
-static int tidy_folder(const struct pc_file *file)
+void pc_file_leave(struct pc_file *file)
 {
-    if (!(file->amode & PC_MODE_DELETE_ON_CLOSE))
-        return file->name_is_unchecked ? disown_if_empty(file) : 0;
+    pc_commons_leave(&file->commons);
+    pc_requester_clear(&file->requester);
+    pc_crew_clear(&file->crew);
+    pc_release(file->comm);
+}
 
-    /* Another handle may have deleted it first. */
-    int error = pc_fileset_delete(file->path, file->storage.striping.folder);
+int pc_file_remove_own_subfiles(const struct pc_file *file, const struct pc_striping *striping)
+{
+    int error = 0;
+    for (int subfile = 0; !error && file->crew.owners && subfile < striping->count; subfile++)
+        if (file->crew.owners[subfile] == file->crew.rank)
+            error = pc_subfile_remove(striping, subfile);
+    return error;
+}
+
+/* Says whether the subfiles were to go too: they stay for a hard link, or for the original of a
+ * copy. Another handle may have deleted the file first. */
+static int delete_by_name(const struct pc_file *file, char *subfiles_go)
+{
+    struct pc_fileset set;
+    int error = pc_fileset_delete(&set, file->path, file->storage.striping.folder);
+    *subfiles_go = (char)(!error && !set.is_borrowed &&
+                          strcmp(set.striping.stem, file->storage.striping.stem) == 0);
     return error == PC_ERR_NO_SUCH_FILE ? 0 : error;
+}
+
+static void delete_everywhere(struct pc_file *file)
+{
+    char subfiles_go = false;
+    struct pc_data word = pc_bytes(&subfiles_go, sizeof subfiles_go);
+    if (file->crew.rank == 0)
+        pc_file_keep_error(file, delete_by_name(file, &subfiles_go));
+    if (!file->is_scattered)
+        return;
+    pc_file_keep_error(file, pc_bcast(&word, 0, file->comm, PC_BLOCKING));
+    if (subfiles_go)
+        pc_file_keep_error(file, pc_file_remove_own_subfiles(file, &file->storage.striping));
 }
 
 int pc_file_close(struct pc_file *file)
 {
+    bool deletes = file->amode & PC_MODE_DELETE_ON_CLOSE;
+    bool flushes = !pc_storage_is_plain(&file->storage) || file->crew.leads_host;
     if (file->split)
         pc_file_keep_error(file, pc_request_finish(file->split, NULL));
     pc_file_keep_error(file, pc_file_agree(file, pc_queue_call(file, NULL)));
-    if (pc_file_is_writable(file) && !(file->amode & PC_MODE_DELETE_ON_CLOSE) && owns_storage(file))
+    if (pc_file_is_writable(file) && !deletes && flushes)
         pc_file_keep_error(file, pc_queue_call(file, flush_for_all));
     pc_file_keep_error(file, check_stub(file));
     pc_file_shut(file);
-    if (file->comm->rank == 0)
-        pc_file_keep_error(file, tidy_folder(file));
+    if (deletes)
+        delete_everywhere(file);
+    else if (file->name_is_unchecked)
+        pc_file_keep_error(file, disown_if_empty(file));
     int error = pc_file_agree(file, pc_file_kept_error(file));
-    pc_commons_leave(&file->commons);
-    pc_release(file->comm);
+    pc_file_leave(file);
     if (error)
         pc_blame(&file->entity);
     return error;
@@ -144,7 +176,8 @@ int pc_file_close(struct pc_file *file)
 
 int pc_file_delete(const char *name, const struct pc_info *info)
 {
-    return pc_fileset_delete(name, pc_hinted_folder(info));
+    struct pc_fileset set;
+    return pc_fileset_delete(&set, name, pc_hinted_folder(info));
 }
 
 static int forget_size(struct pc_access *access)
@@ -153,11 +186,16 @@ static int forget_size(struct pc_access *access)
     return 0;
 }
 
+/* One flush of a plain file covers all that was written to it on this host. */
 static int flush_own_writes(struct pc_access *access)
 {
-    pc_requester_flush(&access->file->requester);
+    struct pc_file *file = access->file;
+    bool everywhere =
+        !pc_storage_is_plain(&file->storage) || (file->has_gathered && file->crew.hosts > 1);
+    int error = pc_requester_flush(&file->requester, everywhere);
+    file->has_gathered &= error != 0;
     forget_size(access);
-    return pc_requester_finish(&access->file->requester, "write");
+    return error;
 }
 
 /* Waits for no other rank: a write that has completed is already visible to all. */
@@ -187,7 +225,7 @@ static int change_size(struct pc_file *file, int64_t size,
     if (error)
         return error;
     file->has_written = true;
-    if (owns_storage(file)) {
+    if (!pc_storage_is_plain(&file->storage) || file->crew.rank == 0) {
         struct pc_user_call call = pc_lane.call;
         pc_unlock();
         error = pc_storage_error(&file->storage, change(&file->storage, size), "resize");
@@ -216,15 +254,20 @@ int pc_file_preallocate(struct pc_file *file, int64_t size)
     return pc_file_agree(file, change_size(file, size, pc_storage_reserve));
 }
 
-/* It counts as an access to the whole file, so in atomic mode it waits for any other. */
+static int measure(struct pc_access *access)
+{
+    struct pc_file *file = access->file;
+    pc_referee_lock(file);
+    int error = pc_requester_measure(&file->requester, "measure", access->memory.base);
+    pc_referee_unlock(file);
+    return error;
+}
+
+/* It counts as a read of the whole file, and so waits its turn like any other access. */
 int pc_file_get_size(struct pc_file *file, int64_t *size)
 {
-    if (file->is_atomic)
-        pthread_mutex_lock(&file->commons.header->atomicity);
-    struct pc_outcome outcome = pc_storage_size(&file->storage, size);
-    if (file->is_atomic)
-        pthread_mutex_unlock(&file->commons.header->atomicity);
-    return pc_storage_error(&file->storage, outcome, "measure");
+    struct pc_file_task task = {.access = {file, measure, .memory = pc_bytes(size, sizeof *size)}};
+    return pc_queue_run(&task, NULL);
 }
 
 int pc_file_get_amode(const struct pc_file *file, int *amode)

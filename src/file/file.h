@@ -18,7 +18,9 @@ struct pc_file {
     char *path;             /* the same from any working folder */
     bool name_is_unchecked; /* on rank 0: old configs may bear its name; see pc_stub_disown */
     int lock_fd;            /* on rank 0 of a subfiled file that is open for writing; else -1 */
+    bool is_scattered;      /* see file/scattering.h */
 
+    struct pc_crew crew;
     struct pc_storage storage;
     struct pc_commons commons;
     struct pc_concentrator concentrator;
@@ -35,8 +37,9 @@ struct pc_file {
 
     /* These belong to the access whose turn it is. */
     struct pc_requester requester;
-    uint64_t meetings, steps; /* that this rank has come to */
-    int64_t least_size;       /* the file is known to be no smaller */
+    uint64_t meetings;  /* that this rank has come to */
+    bool has_gathered;  /* concentrators have written its bytes since it last flushed */
+    int64_t least_size; /* the file is known to be no smaller */
 };
 
 static inline bool pc_file_is_writable(const struct pc_file *file)
@@ -60,6 +63,12 @@ int pc_file_agree_on(struct pc_file *file, int error, const char *what, int64_t 
 
 /* Stops its threads, and lets go of all but what its requests may need. Not collective. */
 void pc_file_shut(struct pc_file *file);
+
+/* Removes the subfiles that this rank owns. Returns an MPI error class. */
+int pc_file_remove_own_subfiles(const struct pc_file *file, const struct pc_striping *striping);
+
+/* Lets go of the rest, once all ranks have shut it. */
+void pc_file_leave(struct pc_file *file);
 
 int pc_file_open(struct pc_comm *comm, const char *name, int amode, const struct pc_info *info,
                  struct pc_file **result);

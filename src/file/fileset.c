@@ -1,5 +1,6 @@
 #include "file/fileset.h"
 
+#include "base/clock.h"
 #include "parcell/constants.h"
 
 #include <errno.h>
@@ -7,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -95,14 +97,21 @@ int pc_fileset_find(struct pc_fileset *set, const char *path, const char *other_
     return error || !*set->config_path ? error : load(set, other_folder);
 }
 
+int pc_subfile_remove(const struct pc_striping *striping, int subfile)
+{
+    char path[PATH_MAX];
+    pc_striping_path(striping, subfile, path);
+    if (unlink(path) != 0 && errno != ENOENT && errno != ENAMETOOLONG)
+        return pc_fail_on_path(errno, "delete", path);
+    return 0;
+}
+
 static int remove_subfiles(const struct pc_striping *striping, int count)
 {
     int error = 0;
     for (int subfile = 0; subfile < count; subfile++) {
-        char path[PATH_MAX];
-        pc_striping_path(striping, subfile, path);
-        if (unlink(path) != 0 && errno != ENOENT && errno != ENAMETOOLONG && !error)
-            error = pc_fail_on_path(errno, "delete", path);
+        int failed = pc_subfile_remove(striping, subfile);
+        error = failed ? failed : error;
     }
     return error;
 }
@@ -124,12 +133,19 @@ static void remove_orphan(const struct pc_stub *stub)
         pc_fileset_remove(&orphan);
 }
 
-static int choose_stem(const struct pc_stub *stub, struct pc_striping *striping)
+static uint64_t unique_number(void)
 {
-    for (int attempt = 1;; attempt++) {
-        char ending[16] = "", path[PATH_MAX];
+    uint64_t number;
+    bool is_random = getrandom(&number, sizeof number, GRND_NONBLOCK) == sizeof number;
+    return (is_random ? number : (uint64_t)pc_nanoseconds()) % 1000000000000 + 2;
+}
+
+static int choose_stem(const struct pc_stub *stub, struct pc_striping *striping, uint64_t attempt)
+{
+    for (;; attempt++) {
+        char ending[24] = "", path[PATH_MAX];
         if (attempt > 1)
-            snprintf(ending, sizeof ending, "-%d", attempt);
+            snprintf(ending, sizeof ending, "-%llu", (unsigned long long)attempt);
         pc_stub_companion(stub, ending, path);
         const char *stem = pc_path_name(path);
         if (strlen(stem) >= sizeof striping->stem)
@@ -140,17 +156,14 @@ static int choose_stem(const struct pc_stub *stub, struct pc_striping *striping)
     }
 }
 
-/* Counts in `made` those that it made, also on failure. */
-static int make_subfiles(const struct pc_striping *striping, mode_t permissions, int *made)
+int pc_subfile_make(const struct pc_striping *striping, int subfile, mode_t permissions)
 {
-    for (; *made < striping->count; ++*made) {
-        char path[PATH_MAX];
-        pc_striping_path(striping, *made, path);
-        int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions);
-        if (fd < 0)
-            return pc_fail_on_path(errno, "create", path);
-        close(fd);
-    }
+    char path[PATH_MAX];
+    pc_striping_path(striping, subfile, path);
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions);
+    if (fd < 0)
+        return pc_fail_on_path(errno, "create", path);
+    close(fd);
     return 0;
 }
 
@@ -161,19 +174,21 @@ static void record_whereabouts(struct pc_fileset *set)
     memcpy(set->config.birth, set->stub.birth, sizeof set->config.birth);
 }
 
-int pc_fileset_create(struct pc_fileset *set, const struct pc_striping *wanted, int concentrators)
+int pc_fileset_create(struct pc_fileset *set, const struct pc_striping *wanted, int concentrators,
+                      bool is_scattered)
 {
     struct pc_striping *striping = &set->striping;
     *striping = *wanted;
     if (!realpath(*wanted->folder ? wanted->folder : set->stub.folder, striping->folder))
         return pc_fail_on_path(errno, "put subfiles in", wanted->folder);
     remove_orphan(&set->stub);
-    int made = 0, error = choose_stem(&set->stub, striping);
+    int made = 0, error = choose_stem(&set->stub, striping, is_scattered ? unique_number() : 1);
     record_whereabouts(set);
     set->config.concentrators = concentrators;
     pc_stub_companion(&set->stub, PC_CONFIG_ENDING, set->config_path);
-    if (!error)
-        error = make_subfiles(striping, set->stub.permissions, &made);
+    while (!error && !is_scattered && made < striping->count &&
+           !(error = pc_subfile_make(striping, made, set->stub.permissions)))
+        made++;
     if (!error && strcmp(striping->folder, set->stub.folder) != 0)
         pc_flush_folder(striping->folder);
     if (!error)
@@ -207,20 +222,20 @@ static void find_leftovers(struct pc_fileset *set, const char *other_folder)
         *set = (struct pc_fileset){0};
 }
 
-int pc_fileset_delete(const char *path, const char *other_folder)
+int pc_fileset_delete(struct pc_fileset *set, const char *path, const char *other_folder)
 {
-    struct pc_fileset set = {0};
     struct stat status;
+    *set = (struct pc_fileset){0};
     if (lstat(path, &status) != 0)
         return pc_fail_on_path(errno, "delete", path);
     if (S_ISREG(status.st_mode) && status.st_nlink == 1) {
-        int error = pc_fileset_find(&set, path, other_folder);
+        int error = pc_fileset_find(set, path, other_folder);
         if (error)
             return error;
-        if (!set.stub.is_empty)
-            find_leftovers(&set, other_folder);
+        if (!set->stub.is_empty)
+            find_leftovers(set, other_folder);
     }
-    return unlink(path) == 0 ? pc_fileset_remove(&set) : pc_fail_on_path(errno, "delete", path);
+    return unlink(path) == 0 ? pc_fileset_remove(set) : pc_fail_on_path(errno, "delete", path);
 }
 
 /* Far from any byte that a program would lock. */

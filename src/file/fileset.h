@@ -1,7 +1,8 @@
 /* A subfiled file as its folders hold it: a stub, a config and subfiles.
  *
- * The config is written last and removed last, and no subfile that holds data is ever taken for
- * a new file. Each function is for one process, and returns an MPI error class.
+ * The config is removed last, and written last unless the subfiles are scattered over hosts, and no
+ * subfile that holds data is ever taken for a new file. Each function is for one process, and
+ * returns an MPI error class.
  */
 #pragma once
 
@@ -18,8 +19,14 @@ struct pc_fileset {
 /* For a file that exists. `other_folder`, unless "", is one more place to look for subfiles. */
 int pc_fileset_find(struct pc_fileset *set, const char *path, const char *other_folder);
 
-/* For a set that was found plain and empty. `wanted` has no stem, and "" for the stub's folder. */
-int pc_fileset_create(struct pc_fileset *set, const struct pc_striping *wanted, int concentrators);
+/* For a set that was found plain and empty. `wanted` has no stem, and "" for the stub's folder.
+ * Scattered subfiles get names that no host can have yet, and are left for their owners to make. */
+int pc_fileset_create(struct pc_fileset *set, const struct pc_striping *wanted, int concentrators,
+                      bool is_scattered);
+
+/* Removing one that is absent is no error. */
+int pc_subfile_make(const struct pc_striping *striping, int subfile, mode_t permissions);
+int pc_subfile_remove(const struct pc_striping *striping, int subfile);
 
 /* Before writing: brings the config up to date with a move, a copy or a new name. */
 int pc_fileset_adopt(struct pc_fileset *set);
@@ -27,8 +34,8 @@ int pc_fileset_adopt(struct pc_fileset *set);
 /* Removes the subfiles and the config, and leaves the stub. */
 int pc_fileset_remove(const struct pc_fileset *set);
 
-/* Deletes a file of either kind. */
-int pc_fileset_delete(const char *path, const char *other_folder);
+/* Deletes a file of either kind, and leaves in `set` what it found. */
+int pc_fileset_delete(struct pc_fileset *set, const char *path, const char *other_folder);
 
 /* Locks on the stub, which last until `fd` is closed. Whoever makes subfiles holds the first
  * alone, and writers share the second. A file system that has no locks grants them all. */

@@ -10,7 +10,7 @@
 
 #define WINDOW_KEY "cb_buffer_size"
 
-enum { USUAL_WINDOW = 1 << 20, LARGEST_WINDOW = 64 << 20 };
+enum { WINDOW_PER_HOST = 1 << 20, LARGEST_WINDOW = 64 << 20 };
 
 struct key {
     char text[PC_SETTING_VARIABLE];
@@ -48,10 +48,11 @@ const char *pc_hinted_folder(const struct pc_info *info)
     return folder ? folder : pc_settings[PC_SETTING_SUBFILE_DIR].text;
 }
 
-int pc_hints_read(struct pc_hints *hints, const struct pc_info *info)
+int pc_hints_read(struct pc_hints *hints, const struct pc_info *info, int hosts)
 {
     int64_t count = 0, concentrators = 0;
-    int64_t window = pc_min(standard_hint(info, WINDOW_KEY, 10, USUAL_WINDOW), LARGEST_WINDOW);
+    int64_t usual = (int64_t)hosts * WINDOW_PER_HOST;
+    int64_t window = pc_min(standard_hint(info, WINDOW_KEY, 10, usual), LARGEST_WINDOW);
     *hints = (struct pc_hints){
         .window_size = pc_round_up(window, PC_COVERAGE_PAGE),
         .permissions = (mode_t)standard_hint(info, "file_perm", 8, DEFFILEMODE) & ACCESSPERMS};
@@ -64,6 +65,23 @@ int pc_hints_read(struct pc_hints *hints, const struct pc_info *info)
     hints->striping.count = (int)count;
     hints->concentrators = (int)concentrators;
     return error;
+}
+
+static bool striping_is_sound(const struct pc_striping *striping)
+{
+    return striping->count > 0 && striping->count <= pc_settings[PC_SETTING_SUBFILES].most &&
+           striping->stripe_size > 0 &&
+           striping->stripe_size <= pc_settings[PC_SETTING_STRIPE_SIZE].most &&
+           memchr(striping->stem, 0, sizeof striping->stem) && !strchr(striping->stem, '/');
+}
+
+bool pc_hints_are_sound(const struct pc_hints *hints)
+{
+    const struct pc_striping *striping = &hints->striping;
+    return hints->window_size > 0 && hints->window_size <= LARGEST_WINDOW &&
+           hints->window_size % PC_COVERAGE_PAGE == 0 && hints->concentrators >= 0 &&
+           memchr(striping->folder, 0, sizeof striping->folder) &&
+           (striping->count == 0 || striping_is_sound(striping));
 }
 
 static void report_number(struct pc_info *info, enum pc_setting_id id, int64_t value)

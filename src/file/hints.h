@@ -13,7 +13,10 @@ struct pc_hints {
 };
 
 /* A bad value is an error for the library's own hints, and is ignored for the standard's. */
-int pc_hints_read(struct pc_hints *hints, const struct pc_info *info);
+int pc_hints_read(struct pc_hints *hints, const struct pc_info *info, int hosts);
+
+/* For those in effect, as they came from another rank. */
+bool pc_hints_are_sound(const struct pc_hints *hints);
 
 /* The folder for subfiles, or "". */
 const char *pc_hinted_folder(const struct pc_info *info);

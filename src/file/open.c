@@ -7,16 +7,20 @@
 #include "comm/hints.h"
 #include "file/fileset.h"
 #include "file/hints.h"
+#include "file/referee.h"
+#include "file/scattering.h"
+#include "job/spread.h"
 #include "object/entity.h"
 #include "object/errhandler.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum {
-    USUAL_CONCENTRATORS = 8, /* of a plain file */
+    USUAL_CONCENTRATORS = 8, /* of a plain file on one host; on several, each has one */
 
     /* Listing a folder for each new file would make filling it take quadratic time. In one that
      * is larger than this, the search for old configs waits until a file is closed empty. */
@@ -26,7 +30,9 @@ enum {
 /* What rank 0 tells the others. */
 struct findings {
     struct pc_hints hints; /* in effect */
-    uint64_t inode, commons;
+    struct pc_identity identity;
+    int32_t has_own_folder; /* the subfiles are not beside the stub, so hosts may not share them */
+    int32_t owners_make_subfiles;
 };
 
 struct opening {
@@ -34,6 +40,7 @@ struct opening {
     struct findings findings;
     struct pc_fileset set;
     int fd;
+    bool folder_is_shared; /* the one that is wanted for new subfiles */
     bool made_stub, made_subfiles;
 };
 
@@ -88,15 +95,16 @@ static int open_by_name(struct opening *opening, bool may_create)
     struct stat status;
     if (opening->fd < 0 || fstat(opening->fd, &status) != 0)
         return pc_fail_on_path(errno, "open", file->name);
-    opening->findings.inode = status.st_ino;
     return S_ISDIR(status.st_mode) ? pc_fail_on_path(EISDIR, "open", file->name) : 0;
 }
 
+/* At most, per host. */
 static int concentrators_for(const struct opening *opening, int subfiles)
 {
-    int asked = opening->findings.hints.concentrators, ranks = opening->file->commons.size;
-    int64_t most = subfiles ? pc_min(subfiles, ranks) : ranks;
-    return (int)pc_min(asked ? asked : subfiles ? subfiles : USUAL_CONCENTRATORS, most);
+    const struct pc_crew *crew = &opening->file->crew;
+    int asked = opening->findings.hints.concentrators;
+    int usual = subfiles ? subfiles : crew->hosts > 1 ? 1 : USUAL_CONCENTRATORS;
+    return (int)pc_min(asked ? asked : usual, subfiles ? pc_min(subfiles, crew->size) : crew->size);
 }
 
 /* Several groups of ranks may be creating the same file at once, and only one makes subfiles. */
@@ -112,7 +120,8 @@ static int find_or_make_subfiles(struct opening *opening)
         error = 0;
     if (!error && set->stub.is_empty && !*set->config_path &&
         !pc_fileset_has_writers(opening->fd)) {
-        error = pc_fileset_create(set, wanted, concentrators_for(opening, wanted->count));
+        error = pc_fileset_create(set, wanted, concentrators_for(opening, wanted->count),
+                                  !opening->folder_is_shared);
         opening->made_subfiles = !error;
     }
     pc_fileset_unlock(opening->fd, PC_LOCK_CREATING);
@@ -149,56 +158,162 @@ static int find_striping(struct opening *opening)
     return error ? error : pc_fileset_adopt(&opening->set);
 }
 
-static int investigate(struct opening *opening, const struct pc_info *info)
+static int investigate(struct opening *opening)
+{
+    struct findings *findings = &opening->findings;
+    const struct pc_fileset *set = &opening->set;
+    bool may_create = opening->file->amode & PC_MODE_CREATE;
+    int error = may_create ? clear_the_name(opening) : 0;
+    if (error || (error = open_by_name(opening, may_create)) || (error = find_striping(opening)))
+        return error;
+    findings->hints.striping = set->striping;
+    findings->identity = pc_identity_of(opening->fd);
+    findings->has_own_folder =
+        set->striping.count && strcmp(set->striping.folder, set->stub.folder) != 0;
+    findings->owners_make_subfiles = opening->made_subfiles && !opening->folder_is_shared;
+    if (findings->owners_make_subfiles)
+        findings->hints.permissions = set->stub.permissions;
+    return 0;
+}
+
+static int find_file(struct opening *opening, const struct pc_info *info)
 {
     struct pc_file *file = opening->file;
     struct pc_hints *hints = &opening->findings.hints;
-    bool may_create = file->amode & PC_MODE_CREATE;
-    int error = pc_hints_read(hints, info);
-    if (error ||
-        (error = pc_commons_join(&file->commons, file->comm->local, hints->window_size, 0)))
+    struct pc_data findings = pc_bytes(&opening->findings, sizeof opening->findings);
+    bool leads = file->crew.rank == 0;
+    int error = leads ? pc_hints_read(hints, info, file->crew.hosts) : 0;
+    bool may_stripe = !error && hints->striping.count && (file->amode & PC_MODE_CREATE);
+    int failed = pc_scattering_probe(file, may_stripe ? hints->striping.folder : "",
+                                     &opening->folder_is_shared);
+    error = error ? error : failed;
+    if ((error = pc_file_agree(file, leads && !error ? investigate(opening) : error)) ||
+        (error = pc_bcast(&findings, 0, file->comm, PC_BLOCKING)))
         return error;
-    if (may_create && (error = clear_the_name(opening)))
-        return error;
-    if ((error = open_by_name(opening, may_create)) || (error = find_striping(opening)))
-        return error;
-    hints->concentrators = concentrators_for(opening, opening->set.striping.count);
-    hints->striping = opening->set.striping;
-    opening->findings.commons = file->commons.offset;
+    if (!pc_hints_are_sound(hints))
+        pc_die("the description of \"%s\" that came from its rank 0 is malformed.", file->name);
     return 0;
+}
+
+static int appoint_concentrators(struct opening *opening)
+{
+    struct pc_file *file = opening->file;
+    struct findings *findings = &opening->findings;
+    int subfiles = findings->hints.striping.count;
+    int *hosts = pc_alloc_array((size_t)subfiles + 1, sizeof *hosts);
+    file->is_scattered = findings->owners_make_subfiles;
+    int error = pc_scattering_deal(file, &findings->hints.striping,
+                                   findings->has_own_folder && !file->is_scattered, hosts);
+    if (!error)
+        pc_crew_appoint(&file->crew, concentrators_for(opening, subfiles), hosts, subfiles);
+    findings->hints.concentrators = file->crew.most_per_host;
+    free(hosts);
+    return error;
+}
+
+/* What each rank tells the others. */
+struct card {
+    uint64_t file_id;
+    uint64_t commons; /* from a site's leader; 0 if it has none */
+};
+
+/* A rank whose leader failed fails too, and the leader's description is the one that counts. */
+static int join_commons(struct opening *opening)
+{
+    struct pc_file *file = opening->file;
+    struct pc_crew *crew = &file->crew;
+    int64_t window_size = opening->findings.hints.window_size;
+    int error = crew->place ? 0 : pc_commons_join(&file->commons, crew, window_size, 0);
+    struct card own = {pc_memos_new_id(), error ? 0 : file->commons.offset};
+    struct card *cards = pc_alloc_array((size_t)crew->size, sizeof own);
+    struct pc_data send = pc_bytes(&own, sizeof own), receive = pc_bytes(cards, sizeof own);
+    int failed = pc_allgather(&send, &receive, file->comm, PC_BLOCKING);
+    for (int rank = 0; rank < crew->size; rank++)
+        crew->members[rank].file_id = cards[rank].file_id;
+    uint64_t offset = cards[crew->neighbors[0]].commons;
+    free(cards);
+    if (error || failed || crew->place == 0)
+        return error ? error : failed;
+    return offset ? pc_commons_join(&file->commons, crew, window_size, offset) : PC_ERR_NO_MEM;
+}
+
+static bool is_same(struct pc_identity a, struct pc_identity b)
+{
+    return a.inode == b.inode && (a.birth == b.birth || !a.birth || !b.birth);
 }
 
 static int follow(struct opening *opening)
 {
     struct pc_file *file = opening->file;
-    const struct findings *findings = &opening->findings;
-    uint64_t inode = findings->inode;
     int error = open_by_name(opening, false);
-    if (!error && findings->inode != inode)
+    if (error == PC_ERR_NO_SUCH_FILE && file->crew.hosts > 1) {
+        pc_refresh_folder(file->name);
+        if ((error = open_by_name(opening, false)))
+            return pc_fail(error, "%s Rank 0 sees it, and so must every host.", pc_failure());
+    }
+    if (!error && !is_same(pc_identity_of(opening->fd), opening->findings.identity))
         return pc_fail(PC_ERR_NOT_SAME, "\"%s\" on rank %d is not the file that rank 0 opened.",
                        pc_path_shown(file->name), file->comm->rank);
-    return error ? error
-                 : pc_commons_join(&file->commons, file->comm->local, findings->hints.window_size,
-                                   findings->commons);
+    return error;
 }
 
-static int open_storage(struct opening *opening)
+static int make_own_subfiles(const struct opening *opening)
+{
+    const struct pc_crew *crew = &opening->file->crew;
+    const struct pc_hints *hints = &opening->findings.hints;
+    int error = 0;
+    for (int subfile = 0; !error && subfile < hints->striping.count; subfile++)
+        if (crew->owners[subfile] == crew->rank)
+            error = pc_subfile_make(&hints->striping, subfile, hints->permissions);
+    if (!error && crew->concentrator >= 0)
+        pc_flush_folder(hints->striping.folder);
+    return error;
+}
+
+/* Another handle may have the file on another host, even if this one's ranks share a host. */
+static int flag_for(const char *path)
+{
+    return pc_spread.hosts > 1 ? pc_flag_for_sharing(path) : 0;
+}
+
+static int open_plain(struct opening *opening)
 {
     struct pc_file *file = opening->file;
+    int flag = flag_for(file->name);
+    if (flag && fcntl(opening->fd, F_SETFL, flags_of(file) | flag) != 0)
+        return pc_fail_on_path(errno, "turn off the cache of", file->name);
+    pc_storage_open_plain(&file->storage, file->name, opening->fd);
+    opening->fd = -1;
+    bool is_asked_to_flush = file->crew.concentrator >= 0 && file->crew.hosts > 1;
+    return is_asked_to_flush ? pc_concentrator_start_workers(&file->concentrator, 1) : 0;
+}
+
+static int open_subfiles(struct opening *opening)
+{
+    struct pc_file *file = opening->file;
+    const struct pc_crew *crew = &file->crew;
     const struct pc_striping *striping = &opening->findings.hints.striping;
-    int rank = file->comm->rank, count = opening->findings.hints.concentrators;
-    file->requester = (struct pc_requester){.own = &file->concentrator, .concentrators = count};
-    if (!striping->count) {
-        pc_storage_open_plain(&file->storage, file->name, opening->fd);
-        opening->fd = -1;
-        return 0;
-    }
-    int error = pc_storage_open_subfiles(&file->storage, file->name, striping, flags_of(file),
-                                         rank < count ? rank : -1, count);
-    if (error || rank >= count || file->commons.size == 1)
+    int error = opening->findings.owners_make_subfiles ? make_own_subfiles(opening) : 0;
+    if (!error)
+        error = pc_storage_open_subfiles(&file->storage, file->name, striping,
+                                         flags_of(file) | flag_for(striping->folder), crew->owners,
+                                         crew->rank);
+    if (error || crew->concentrator < 0 || crew->size == 1)
         return error;
-    return pc_concentrator_start_workers(&file->concentrator,
-                                         (striping->count + count - 1) / count);
+    return pc_concentrator_start_workers(&file->concentrator, file->storage.owned);
+}
+
+static int open_here(struct opening *opening)
+{
+    const struct pc_crew *crew = &opening->file->crew;
+    int error = crew->rank == 0 ? 0 : follow(opening);
+    if (!error)
+        error =
+            opening->findings.hints.striping.count ? open_subfiles(opening) : open_plain(opening);
+    if (error && crew->hosts > 1)
+        return pc_fail(error, "on %s: %s", pc_process_host_name(pc_crew_self(crew)->process),
+                       pc_failure());
+    return error;
 }
 
 static void describe(struct pc_file *file, const struct pc_hints *in_effect,
@@ -214,26 +329,23 @@ static int go_to_end(struct pc_file *file)
 {
     int error = pc_file_get_size(file, &file->pointer);
     if (file->comm->rank == 0)
-        atomic_store(&file->commons.header->shared_pointer, file->pointer);
-    return error;
+        pc_referee_set_pointer(file, file->pointer);
+    return pc_file_agree(file, error);
 }
 
 static int open_together(struct opening *opening, const struct pc_info *info)
 {
     struct pc_file *file = opening->file;
-    struct pc_data findings = pc_bytes(&opening->findings, sizeof opening->findings);
-    bool leads = file->comm->rank == 0;
-    int error = pc_file_agree_on(file, check_amode(file->amode), "amode", file->amode);
-    if (error || (error = pc_file_agree(file, leads ? investigate(opening, info) : 0)) ||
-        (error = pc_bcast(&findings, 0, file->comm, PC_BLOCKING)))
+    int error = pc_crew_init(&file->crew, file->comm->local);
+    error = pc_file_agree_on(file, error ? error : check_amode(file->amode), "amode", file->amode);
+    if (error || (error = find_file(opening, info)) || (error = appoint_concentrators(opening)))
         return error;
-    error = leads ? 0 : follow(opening);
-    if (!error)
-        error = open_storage(opening);
-    if (!error && (file->amode & PC_MODE_APPEND))
-        error = go_to_end(file);
+    if (!(error = join_commons(opening)) && !(error = open_here(opening)))
+        pc_memos_start(file);
+    if ((error = pc_file_agree(file, error)))
+        return error;
     describe(file, &opening->findings.hints, info);
-    return pc_file_agree(file, error);
+    return file->amode & PC_MODE_APPEND ? go_to_end(file) : 0;
 }
 
 static void destroy(struct pc_object *object)
@@ -266,6 +378,7 @@ static struct pc_file *new_file(struct pc_comm *comm, const char *name, int amod
     file->path = anchored(name);
     file->lock_fd = file->storage.fd = -1;
     pc_concentrator_init(&file->concentrator, &file->commons, &file->storage);
+    pc_requester_init(&file->requester, &file->concentrator, comm->local->size);
     pc_queue_init(&file->queue);
     pc_view_init(&file->view, pc_builtin_type(PC_BYTE), pc_builtin_type(PC_BYTE), "native", true);
     return file;
@@ -277,13 +390,14 @@ static int give_up(struct opening *opening, int error)
     struct pc_file *file = opening->file;
     pc_file_keep_error(file, error);
     pc_file_shut(file);
+    if (opening->findings.owners_make_subfiles)
+        pc_file_remove_own_subfiles(file, &opening->findings.hints.striping);
     if (opening->made_subfiles)
         pc_fileset_remove(&opening->set);
     if (opening->made_stub)
         unlink(file->name);
     pc_file_agree(file, 0);
-    pc_commons_leave(&file->commons);
-    pc_release(file->comm);
+    pc_file_leave(file);
     error = pc_file_kept_error(file);
     pc_release(file);
     return error;

@@ -1,13 +1,9 @@
 #include "file/position.h"
 
+#include "file/referee.h"
 #include "type/construct.h"
 
 #include <string.h>
-
-static _Atomic int64_t *shared_pointer(const struct pc_file *file)
-{
-    return &file->commons.header->shared_pointer;
-}
 
 static int check_displacement(const struct pc_file *file, int64_t displacement)
 {
@@ -22,11 +18,11 @@ static int leave_old_view(struct pc_file *file, int64_t *displacement)
 {
     int error = 0;
     if (*displacement == PC_DISPLACEMENT_CURRENT)
-        error = pc_file_get_byte_offset(file, atomic_load(shared_pointer(file)), displacement);
+        error = pc_file_get_byte_offset(file, pc_referee_advance(file, 0), displacement);
     if ((file->amode & PC_MODE_SEQUENTIAL) && (error = pc_file_agree(file, error)))
         return error;
     if (file->comm->rank == 0)
-        atomic_store(shared_pointer(file), 0);
+        pc_referee_set_pointer(file, 0);
     file->pointer = 0;
     return pc_file_agree(file, 0);
 }
@@ -128,15 +124,15 @@ int pc_file_seek_shared(struct pc_file *file, int64_t offset, int whence)
     if (error || (error = pc_file_agree_on(file, 0, "whence", whence)))
         return error;
     if (file->comm->rank == 0) {
-        int64_t pointer = atomic_load(shared_pointer(file));
+        int64_t pointer = pc_referee_advance(file, 0);
         error = move_pointer(file, offset, whence, &pointer);
-        atomic_store(shared_pointer(file), pointer);
+        pc_referee_set_pointer(file, pointer);
     }
     return pc_file_agree(file, error);
 }
 
-int pc_file_get_position_shared(const struct pc_file *file, int64_t *offset)
+int pc_file_get_position_shared(struct pc_file *file, int64_t *offset)
 {
-    *offset = atomic_load(shared_pointer(file));
+    *offset = pc_referee_advance(file, 0);
     return 0;
 }

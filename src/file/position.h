@@ -13,4 +13,4 @@ int pc_file_get_type_extent(const struct pc_file *file, struct pc_type *type, in
 int pc_file_seek(struct pc_file *file, int64_t offset, int whence);
 int pc_file_get_position(const struct pc_file *file, int64_t *offset);
 int pc_file_seek_shared(struct pc_file *file, int64_t offset, int whence);
-int pc_file_get_position_shared(const struct pc_file *file, int64_t *offset);
+int pc_file_get_position_shared(struct pc_file *file, int64_t *offset);

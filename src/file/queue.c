@@ -79,7 +79,7 @@ static void perform_job(struct pc_queue *queue, struct job *job)
 {
     struct pc_access *access = &job->task.access;
     const struct pc_commons *commons = &access->file->commons;
-    struct pc_bell *bell = commons->seat_bells[commons->rank];
+    struct pc_bell *bell = commons->seat_bells[commons->crew->place];
     atomic_fetch_sub(&queue->independents, !access->is_collective);
     job->error = access->perform(access);
     if (job->error)
@@ -153,7 +153,7 @@ static void enqueue(struct pc_file *file, struct job *job)
     pthread_cond_signal(&queue->changed);
 
     /* The access ahead may be waiting for other ranks, and should now stop. */
-    pc_bell_ring(&pc_commons_desk(&file->commons, file->commons.rank)->bell);
+    pc_bell_ring(&pc_commons_own_desk(&file->commons)->bell);
 }
 
 int pc_queue_start(struct pc_file_task *task, struct pc_request **request)

@@ -13,17 +13,20 @@ enum { MOST_KEPT_OPEN = 64 };
 
 enum { PIECES_PER_CALL = 256 };
 
+/* In place of a subfile's descriptor. */
+enum { FOREIGN = -2, NOT_KEPT = -1 };
+
 static bool owns(const struct pc_storage *storage, int subfile)
 {
-    return subfile % storage->stride == storage->first;
+    return storage->subfiles[subfile] != FOREIGN;
 }
 
 /* Returns -1, with errno set, on failure. */
 static int borrow(const struct pc_storage *storage, int subfile)
 {
     char name[PATH_MAX];
-    if (subfile / storage->stride < storage->open_count)
-        return storage->open[subfile / storage->stride];
+    if (storage->subfiles[subfile] >= 0)
+        return storage->subfiles[subfile];
     pc_striping_name(&storage->striping, subfile, name);
     return openat(storage->fd, name, storage->flags | O_CLOEXEC);
 }
@@ -31,7 +34,7 @@ static int borrow(const struct pc_storage *storage, int subfile)
 /* Passes on `number`, unless that is 0 and closing fails. */
 static int give_back(const struct pc_storage *storage, int subfile, int fd, int number)
 {
-    if (subfile / storage->stride >= storage->open_count && close(fd) != 0 && !number)
+    if (storage->subfiles[subfile] < 0 && close(fd) != 0 && !number)
         return errno;
     return number;
 }
@@ -42,23 +45,27 @@ void pc_storage_open_plain(struct pc_storage *storage, const char *path, int fd)
 }
 
 int pc_storage_open_subfiles(struct pc_storage *storage, const char *path,
-                             const struct pc_striping *striping, int flags, int first, int stride)
+                             const struct pc_striping *striping, int flags, const int *owners,
+                             int self)
 {
-    *storage = (struct pc_storage){.path = path,
-                                   .striping = *striping,
-                                   .flags = flags,
-                                   .first = first,
-                                   .stride = stride,
-                                   .open = pc_alloc_array(MOST_KEPT_OPEN, sizeof(int))};
+    *storage =
+        (struct pc_storage){.path = path,
+                            .striping = *striping,
+                            .flags = flags,
+                            .subfiles = pc_alloc_array((size_t)striping->count, sizeof(int))};
+    for (int subfile = 0; subfile < striping->count; subfile++)
+        storage->subfiles[subfile] = !owners || owners[subfile] == self ? NOT_KEPT : FOREIGN;
+
+    /* A host that has no subfile needs no folder. */
     storage->fd = open(striping->folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    if (storage->fd < 0)
-        return pc_storage_error(storage, (struct pc_outcome){errno, 0}, "open");
-    for (int subfile = first; subfile >= 0 && subfile < striping->count; subfile += stride) {
-        int fd = borrow(storage, subfile);
+    for (int subfile = 0; subfile < striping->count; subfile++) {
+        if (!owns(storage, subfile))
+            continue;
+        int fd = storage->fd < 0 ? -1 : borrow(storage, subfile);
         if (fd < 0)
             return pc_storage_error(storage, (struct pc_outcome){errno, subfile}, "open");
-        if (storage->open_count < MOST_KEPT_OPEN)
-            storage->open[storage->open_count++] = fd;
+        if (storage->owned++ < MOST_KEPT_OPEN)
+            storage->subfiles[subfile] = fd;
         else
             close(fd);
     }
@@ -68,13 +75,13 @@ int pc_storage_open_subfiles(struct pc_storage *storage, const char *path,
 /* Any error that closing could report, flushing has reported. */
 void pc_storage_close(struct pc_storage *storage)
 {
-    for (int i = 0; i < storage->open_count; i++)
-        close(storage->open[i]);
+    for (int subfile = 0; storage->subfiles && subfile < storage->striping.count; subfile++)
+        if (storage->subfiles[subfile] >= 0)
+            close(storage->subfiles[subfile]);
     if (storage->fd >= 0)
         close(storage->fd);
-    free(storage->open);
-    storage->open = NULL;
-    storage->open_count = 0;
+    free(storage->subfiles);
+    storage->subfiles = NULL;
     storage->fd = -1;
 }
 
@@ -107,8 +114,7 @@ static int move_stripes(const struct pc_striping *striping, int subfile, int fd,
         int count = 0;
         int64_t start = place;
         for (; count < PIECES_PER_CALL && place < end; count++) {
-            int64_t length =
-                pc_min(end - place, striping->stripe_size - place % striping->stripe_size);
+            int64_t length = pc_striping_piece(striping, place, end);
             void *piece = pc_offset(memory, pc_striping_offset(striping, subfile, place) - offset);
             pieces[count] = (struct iovec){piece, (size_t)length};
             place += length;
@@ -142,16 +148,17 @@ struct pc_outcome pc_storage_move(const struct pc_storage *storage, enum pc_dire
     return outcome;
 }
 
-static int stat_subfile(const struct pc_storage *storage, int subfile, struct stat *status)
+static int stat_subfile(const struct pc_storage *storage, int subfile, struct statx *status)
 {
     char name[PATH_MAX];
-    if (owns(storage, subfile) && subfile / storage->stride < storage->open_count)
-        return fstat(storage->open[subfile / storage->stride], status);
+    int flags = storage->flags & O_DIRECT ? AT_STATX_FORCE_SYNC : 0;
+    if (storage->subfiles[subfile] >= 0)
+        return statx(storage->subfiles[subfile], "", flags | AT_EMPTY_PATH, STATX_SIZE, status);
     pc_striping_name(&storage->striping, subfile, name);
-    return fstatat(storage->fd, name, status, 0);
+    return statx(storage->fd, name, flags, STATX_SIZE, status);
 }
 
-struct pc_outcome pc_storage_size(const struct pc_storage *storage, int64_t *size)
+static struct pc_outcome measure(const struct pc_storage *storage, bool all, int64_t *size)
 {
     if (pc_storage_is_plain(storage)) {
         /* Unlike fstat, this knows the size of a block device. */
@@ -160,17 +167,28 @@ struct pc_outcome pc_storage_size(const struct pc_storage *storage, int64_t *siz
     }
     *size = 0;
     for (int subfile = 0; subfile < storage->striping.count; subfile++) {
-        struct stat status;
-        if (stat_subfile(storage, subfile, &status) != 0)
+        struct statx status = {0};
+        if ((all || owns(storage, subfile)) && stat_subfile(storage, subfile, &status) != 0)
             return (struct pc_outcome){errno, subfile};
-        if (status.st_size == 0)
+        if (status.stx_size == 0)
             continue;
-        int64_t last = pc_striping_offset(&storage->striping, subfile, status.st_size - 1);
+        int64_t last =
+            pc_striping_offset(&storage->striping, subfile, (int64_t)status.stx_size - 1);
         if (last == INT64_MAX)
             return (struct pc_outcome){EOVERFLOW, subfile};
         *size = pc_max(*size, last + 1);
     }
     return (struct pc_outcome){0};
+}
+
+struct pc_outcome pc_storage_size(const struct pc_storage *storage, int64_t *size)
+{
+    return measure(storage, true, size);
+}
+
+struct pc_outcome pc_storage_own_size(const struct pc_storage *storage, int64_t *size)
+{
+    return measure(storage, false, size);
 }
 
 /* Calls `action`, which returns 0 or an errno, on each owned part with its share of `size`. */
@@ -180,9 +198,9 @@ static struct pc_outcome on_each_part(const struct pc_storage *storage,
     if (pc_storage_is_plain(storage))
         return (struct pc_outcome){action(storage->fd, size), 0};
     struct pc_outcome outcome = {0};
-    for (int subfile = storage->first;
-         !outcome.number && subfile >= 0 && subfile < storage->striping.count;
-         subfile += storage->stride) {
+    for (int subfile = 0; !outcome.number && subfile < storage->striping.count; subfile++) {
+        if (!owns(storage, subfile))
+            continue;
         int fd = borrow(storage, subfile);
         if (fd < 0)
             return (struct pc_outcome){errno, subfile};

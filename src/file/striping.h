@@ -23,6 +23,13 @@ int64_t pc_striping_place(const struct pc_striping *striping, int subfile, int64
 /* The offset of a subfile's byte, or INT64_MAX if no file is that long. */
 int64_t pc_striping_offset(const struct pc_striping *striping, int subfile, int64_t place);
 
+/* How many of a subfile's bytes from `place` to `end` lie in the first stripe among them. */
+static inline int64_t pc_striping_piece(const struct pc_striping *striping, int64_t place,
+                                        int64_t end)
+{
+    return pc_min(end - place, striping->stripe_size - place % striping->stripe_size);
+}
+
 /* How many subfiles hold part of a range that is not empty, and which is the `index`th. */
 int pc_striping_touched(const struct pc_striping *striping, int64_t offset, int64_t bytes);
 int pc_striping_subfile(const struct pc_striping *striping, int64_t offset, int index);

@@ -5,10 +5,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 static bool file_size_is_limited(void)
@@ -88,6 +91,43 @@ const char *pc_path_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
+}
+
+static struct pc_identity identify(int fd, const char *path, int flags)
+{
+    struct statx status;
+    if (statx(fd, path, flags, STATX_INO | STATX_BTIME, &status) != 0)
+        return (struct pc_identity){0};
+    uint64_t birth = (uint64_t)status.stx_btime.tv_sec * 1000000000 + status.stx_btime.tv_nsec;
+    return (struct pc_identity){status.stx_ino, status.stx_mask & STATX_BTIME ? birth : 0};
+}
+
+struct pc_identity pc_identity_at(const char *path)
+{
+    pc_refresh_folder(path);
+    return identify(AT_FDCWD, path, 0);
+}
+
+struct pc_identity pc_identity_of(int fd)
+{
+    return identify(fd, "", AT_EMPTY_PATH);
+}
+
+/* NFS trusts a name, and its absence, until it learns that the folder has changed. */
+void pc_refresh_folder(const char *path)
+{
+    char folder[PATH_MAX];
+    struct statx status;
+    pc_path_folder(path, folder);
+    statx(AT_FDCWD, folder, AT_STATX_FORCE_SYNC, STATX_BASIC_STATS, &status);
+}
+
+/* NFS writes back all of a cached page, and so undoes another host's write to the rest of it. It
+ * also serves stale data and sizes. Its direct I/O does neither, and needs no alignment. */
+int pc_flag_for_sharing(const char *path)
+{
+    struct statfs system;
+    return statfs(path, &system) == 0 && system.f_type == NFS_SUPER_MAGIC ? O_DIRECT : 0;
 }
 
 int64_t pc_move_pieces(int fd, enum pc_direction direction, struct iovec *pieces, int count,

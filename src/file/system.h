@@ -7,6 +7,9 @@
 #include <sys/types.h>
 #include <sys/uio.h>
 
+/* Leaves room to add a buffer's length to any offset. */
+#define PC_LARGEST_OFFSET (INT64_MAX - ((int64_t)1 << 32))
+
 enum pc_direction { PC_READING, PC_WRITING };
 
 static inline const char *pc_direction_verb(enum pc_direction direction)
@@ -26,6 +29,21 @@ PC_PRINTF(2, 3) void pc_path_print(char path[PATH_MAX], const char *format, ...)
 /* The folder part of a path: "." if it has none. */
 void pc_path_folder(const char *path, char folder[PATH_MAX]);
 const char *pc_path_name(const char *path);
+
+/* What tells a file from any other, on every host that sees it. */
+struct pc_identity {
+    uint64_t inode; /* 0 if there is no such file */
+    uint64_t birth; /* in nanoseconds; 0 if unknown */
+};
+
+struct pc_identity pc_identity_at(const char *path);
+struct pc_identity pc_identity_of(int fd);
+
+/* Makes this host forget what it has cached of the names in a path's folder. */
+void pc_refresh_folder(const char *path);
+
+/* The flag that a file at or under this path needs while other hosts may use it, or 0. */
+int pc_flag_for_sharing(const char *path);
 
 /* Moves every byte, however few each system call takes, unless a read meets the end of the file.
  * Returns how many moved, or an errno negated. The first one uses up `pieces`. */

@@ -1,9 +1,10 @@
 /* A collective access. Where the ranks' small pieces interleave, all go through the file together,
- * one aligned window at a time: each copies its pieces into or out of shared staging memory, and
- * the concentrators move the window in large transfers. Only marked bytes are written.
+ * one aligned window at a time: each copies its pieces into or out of its site's staging memory,
+ * and the concentrators move the window in large transfers. Only marked bytes are written.
  *
  * A step separates filling a window from emptying it. With two windows, one step a round is
- * enough; a coverage takes one round more, to be cleared.
+ * enough; a coverage takes one round more, to be cleared. Several sites take a second step, before
+ * which they trade: marked bytes go to or come from the site whose concentrator has them to move.
  */
 #include "file/coverage.h"
 #include "file/file.h"
@@ -27,35 +28,21 @@ static struct pc_stake stake_of(const struct pc_access *access)
     if (access->bytes == 0 || access->file->is_atomic ||
         !pc_view_rises(view, access->position, access->bytes) ||
         pc_view_typical_run(view, access->position, access->bytes) >= LARGE_PIECE)
-        return (struct pc_stake){0};
-    return (struct pc_stake){pc_access_next_offset(access, 0),
-                             pc_access_next_offset(access, access->bytes - 1) + 1, access->bytes};
+        return PC_NO_STAKE;
+    int64_t start = pc_access_next_offset(access, 0);
+    int64_t end = pc_access_next_offset(access, access->bytes - 1) + 1;
+    return (struct pc_stake){start, end, (double)access->bytes, (double)(end - start), 1};
 }
 
-static struct pc_plan make_plan(const struct pc_access *access)
+static bool gathering_pays(const struct pc_access *access, const struct pc_stake *all)
 {
-    const struct pc_file *file = access->file;
-    struct pc_plan plan = {.start = INT64_MAX};
-    double bytes = 0, spans = 0;
-    int ranks = 0;
-    for (int rank = 0; rank < file->commons.size; rank++) {
-        const struct pc_stake *stake = &pc_commons_desk(&file->commons, rank)->stake;
-        if (stake->bytes == 0)
-            continue;
-        plan.start = pc_min(plan.start, stake->start);
-        plan.end = pc_max(plan.end, stake->end);
-        bytes += (double)stake->bytes;
-        spans += (double)(stake->end - stake->start);
-        ranks++;
-    }
-    double range = (double)(plan.end - plan.start);
-    bool mingle = ranks > 1 && (spans > range || bytes == range);
+    double range = (double)(all->end - all->start);
+    if (all->ranks < 2 || (all->spans <= range && all->bytes != range))
+        return false;
     if (access->direction == PC_WRITING)
-        plan.gathers = mingle && bytes * SPARSEST_WRITE >= range;
-    else
-        plan.gathers = mingle && bytes * SPARSEST_READ >= range &&
-                       (!pc_storage_is_plain(&file->storage) || spans > MOST_READERS_ALONE * range);
-    return plan;
+        return all->bytes * SPARSEST_WRITE >= range;
+    return all->bytes * SPARSEST_READ >= range && (!pc_storage_is_plain(&access->file->storage) ||
+                                                   all->spans > MOST_READERS_ALONE * range);
 }
 
 /* One window, and the range of the file within it that the ranks may touch. */
@@ -64,50 +51,78 @@ struct round {
     int64_t from, to;
 };
 
-static struct round round_at(const struct pc_party *party, int64_t turn, int64_t from)
+static struct round round_at(const struct pc_file *file, int64_t turn, int64_t from, int64_t end)
 {
-    struct round round = {pc_commons_shared_window(&party->access->file->commons, turn), from, 0};
+    struct round round = {pc_commons_shared_window(&file->commons, turn), from, 0};
     round.window.base = from - from % round.window.size;
-    round.to = pc_min(round.window.base + round.window.size, party->plan.end);
+    round.to = pc_min(round.window.base + round.window.size, end);
     return round;
 }
 
-/* Moves this rank's share of a round: its stripes, or else a slice. */
+/* A concentrator's share of a round is its stripes, or else a slice. */
+static void ask_for_share(struct pc_file *file, int concentrator, enum pc_operation operation,
+                          const struct round *round)
+{
+    int64_t from = round->from, to = round->to, count = file->crew.concentrator_count;
+    if (pc_storage_is_plain(&file->storage)) {
+        int64_t slice = pc_round_up((round->window.size + count - 1) / count, SLICE_UNIT);
+        from = pc_max(from, round->window.base + concentrator * slice);
+        to = pc_min(to, round->window.base + (concentrator + 1) * slice);
+    }
+    if (from < to)
+        pc_requester_ask(&file->requester, file->crew.concentrators[concentrator], operation,
+                         &round->window, from, to);
+}
+
 static int concentrate(const struct pc_party *party, const struct round *round)
 {
     struct pc_file *file = party->access->file;
     enum pc_direction direction = party->access->direction;
-    int rank = file->commons.rank, count = file->requester.concentrators;
-    int64_t from = round->from, to = round->to;
-    if (rank >= count || party->error)
+    if (file->crew.concentrator < 0 || party->error)
         return 0;
-    if (pc_storage_is_plain(&file->storage)) {
-        int64_t slice = pc_round_up((round->window.size + count - 1) / count, SLICE_UNIT);
-        from = pc_max(from, round->window.base + rank * slice);
-        to = pc_min(to, round->window.base + (rank + 1) * slice);
-    }
-    if (from < to)
-        pc_requester_move_own(&file->requester, direction, &round->window, from, to);
+    ask_for_share(file, file->crew.concentrator, (enum pc_operation)direction, round);
     return pc_requester_finish(&file->requester, pc_direction_verb(direction));
 }
 
-static void clear_marks(const struct pc_commons *commons, const struct round *round)
+/* A site's ranks divide the concentrators among them. Each site starts with another one. */
+static void trade(struct pc_party *party, const struct round *round)
 {
-    if (commons->rank == commons->size - 1)
-        pc_coverage_clear(pc_commons_at(commons, round->window.coverage),
+    struct pc_file *file = party->access->file;
+    const struct pc_crew *crew = &file->crew;
+    enum pc_direction direction = party->access->direction;
+    if (crew->sites == 1 || party->error)
+        return;
+    int64_t count = crew->concentrator_count;
+    int64_t first = pc_crew_self(crew)->site * count / crew->sites;
+    for (int i = crew->place; i < count; i += crew->neighbor_count) {
+        int each = (int)((first + i) % count);
+        if (!pc_crew_is_neighbor(crew, crew->concentrators[each]))
+            ask_for_share(file, each,
+                          direction == PC_WRITING ? PC_OPERATION_DEPOSIT : PC_OPERATION_COLLECT,
+                          round);
+    }
+    pc_party_step(party, INT64_MAX,
+                  pc_requester_finish(&file->requester, pc_direction_verb(direction)));
+}
+
+static void clear_marks(const struct pc_access *access, const struct round *round)
+{
+    const struct pc_file *file = access->file;
+    if (file->crew.place == file->crew.neighbor_count - 1 && pc_access_marks(access))
+        pc_coverage_clear(pc_commons_at(&file->commons, round->window.coverage),
                           round->from - round->window.base, round->to - round->window.base);
 }
 
 /* `own` is this rank's part in the gathering, which may be empty. Between two steps one window is
  * emptied and the next filled. Half the ranks do that in the other order, so that they copy while
  * the rest hold the file system's lock on the file. */
-static void gather_writes(struct pc_party *party, struct pc_access *own, int error)
+static void gather_writes(struct pc_party *party, struct pc_access *own, const struct pc_stake *all,
+                          int error)
 {
-    const struct pc_commons *commons = &own->file->commons;
-    bool fills_first = commons->rank % 2;
+    bool fills_first = own->file->crew.place % 2;
     struct round full = {0};
-    for (int64_t turn = 0, next = party->plan.start; next != INT64_MAX; turn++) {
-        struct round filling = round_at(party, turn, next);
+    for (int64_t turn = 0, next = all->start; next != INT64_MAX; turn++) {
+        struct round filling = round_at(own->file, turn, next, all->end);
         if (!fills_first && !error)
             error = concentrate(party, &full);
         pc_access_copy(own, &filling.window,
@@ -115,21 +130,25 @@ static void gather_writes(struct pc_party *party, struct pc_access *own, int err
         if (fills_first && !error)
             error = concentrate(party, &full);
         next = pc_party_step(party, pc_access_next_offset(own, own->done), error);
-        clear_marks(commons, &full);
+        clear_marks(own, &full);
+        trade(party, &filling);
         full = filling;
     }
     pc_party_step(party, INT64_MAX, error ? error : concentrate(party, &full));
-    clear_marks(commons, &full);
+    clear_marks(own, &full);
 }
 
-static void gather_reads(struct pc_party *party, struct pc_access *own, int error)
+static void gather_reads(struct pc_party *party, struct pc_access *own, const struct pc_stake *all,
+                         int error)
 {
     error = error ? error : pc_access_clip(own);
-    for (int64_t turn = 0, next = party->plan.start; next != INT64_MAX; turn++) {
-        struct round round = round_at(party, turn, next);
+    for (int64_t turn = 0, next = all->start; next != INT64_MAX; turn++) {
+        struct round round = round_at(own->file, turn, next, all->end);
         error = error ? error : concentrate(party, &round);
         int64_t bytes = pc_access_portion(own, own->done, &round.window, INT64_MAX).bytes;
         next = pc_party_step(party, pc_access_next_offset(own, own->done + bytes), error);
+        trade(party, &round);
+        clear_marks(own, &round);
         pc_access_copy(own, &round.window, bytes);
     }
 }
@@ -137,17 +156,18 @@ static void gather_reads(struct pc_party *party, struct pc_access *own, int erro
 int pc_access_together(struct pc_access *access)
 {
     struct pc_party party = {.access = access};
-    struct pc_stake stake = stake_of(access);
-    if (!pc_party_meet(&party, stake, make_plan))
+    struct pc_stake own = stake_of(access), all = own;
+    if (!pc_party_meet(&party, &all))
         return pc_access_alone(access);
 
-    bool joins = party.plan.gathers && stake.bytes > 0;
+    bool gathers = gathering_pays(access, &all), joins = gathers && own.ranks > 0;
     struct pc_access nothing = {.file = access->file, .direction = access->direction};
     int error = joins ? 0 : pc_access_alone(access);
-    if (party.plan.gathers && access->direction == PC_WRITING)
-        gather_writes(&party, joins ? access : &nothing, error);
-    else if (party.plan.gathers)
-        gather_reads(&party, joins ? access : &nothing, error);
+    access->file->has_gathered |= joins && access->direction == PC_WRITING;
+    if (gathers && access->direction == PC_WRITING)
+        gather_writes(&party, joins ? access : &nothing, &all, error);
+    else if (gathers)
+        gather_reads(&party, joins ? access : &nothing, &all, error);
     else if (access->direction == PC_WRITING)
         pc_party_step(&party, INT64_MAX, error);
     else

@@ -1,8 +1,5 @@
 #include "file/view.h"
 
-/* Leaves room to add a buffer's length to any offset. */
-#define LARGEST_OFFSET (INT64_MAX - ((int64_t)1 << 32))
-
 /* Weaker than `ascending`: a block may begin within the one before, as programs that read expect.
  */
 static bool runs_ascend(struct pc_type *type)
@@ -77,7 +74,7 @@ static bool tile_fits(const struct pc_view *view, int64_t position)
            !__builtin_add_overflow(start, tile->true_lb, &start) &&
            !__builtin_add_overflow(start, view->displacement, &start) &&
            !__builtin_add_overflow(start, tile->true_extent, &end) && start >= 0 &&
-           end <= LARGEST_OFFSET;
+           end <= PC_LARGEST_OFFSET;
 }
 
 int pc_view_locate(const struct pc_view *view, int64_t etypes, int64_t bytes, int64_t *position)
@@ -86,7 +83,8 @@ int pc_view_locate(const struct pc_view *view, int64_t etypes, int64_t bytes, in
     if (etypes < 0)
         return pc_fail(PC_ERR_ARG, "offset is %lld, and must not be negative.", (long long)etypes);
     if (__builtin_mul_overflow(etypes, view->etype_size, position) ||
-        __builtin_add_overflow(*position, pc_max(bytes - 1, 0), &last) || last > LARGEST_OFFSET ||
+        __builtin_add_overflow(*position, pc_max(bytes - 1, 0), &last) ||
+        last > PC_LARGEST_OFFSET ||
         (bytes && !pc_view_is_empty(view) &&
          !(tile_fits(view, *position) && tile_fits(view, last))))
         return pc_fail(PC_ERR_ARG, "%lld bytes at offset %lld of this view lie outside any file.",

@@ -122,7 +122,7 @@ static int copy(const struct pc_fileset *set, int fd, const struct pc_stub *targ
     struct pc_storage from;
     int error = 0;
     if (*set->config_path)
-        error = pc_storage_open_subfiles(&from, set->stub.path, &set->striping, O_RDONLY, 0, 1);
+        error = pc_storage_open_subfiles(&from, set->stub.path, &set->striping, O_RDONLY, NULL, 0);
     else
         pc_storage_open_plain(&from, set->stub.path, dup(fd));
     if (!error)

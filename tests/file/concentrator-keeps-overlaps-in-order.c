@@ -31,7 +31,8 @@ static void send_one(struct pc_requester *requester, struct random *random, int 
 {
     int from = random_between(random, 0, SIZE - 1), to = random_between(random, from + 1, SIZE);
     enum pc_direction direction = random_between(random, 0, 2) ? PC_READING : PC_WRITING;
-    struct pc_window window = {0, SIZE, place_of(shared.data[slot]), place_of(shared.everything)};
+    struct pc_window window = {
+        .size = SIZE, .data = place_of(shared.data[slot]), .coverage = place_of(shared.everything)};
     memset(shared.data[slot], random_between(random, 1, 255), SIZE);
     memcpy(expected[slot], shared.data[slot], SIZE);
     if (direction == PC_WRITING)
@@ -45,26 +46,33 @@ static void send_one(struct pc_requester *requester, struct random *random, int 
 static void reads_see_earlier_writes(void **state)
 {
     struct pc_striping striping = {.stripe_size = 1000, .count = 1, .folder = ".", .stem = "f"};
+    struct pc_crew_member members[2] = {0};
+    int owner = 0;
+    struct pc_crew crews[2];
     struct pc_commons commons[2];
     struct pc_concentrator ranks[2];
     struct pc_storage storage;
     struct random random = random_stream(0);
     (void)state;
     close(open("f_1_of_1", O_CREAT | O_WRONLY, 0600));
-    assert_int_equal(pc_storage_open_subfiles(&storage, "f", &striping, O_RDWR, 0, 1), 0);
+    assert_int_equal(pc_storage_open_subfiles(&storage, "f", &striping, O_RDWR, NULL, 0), 0);
     memset((void *)shared.everything, 0xff, sizeof shared.everything);
     for (int rank = 0; rank < 2; rank++) {
-        commons[rank] = (struct pc_commons){.header = (void *)&shared, .rank = rank, .size = 2};
+        crews[rank] = (struct pc_crew){
+            .rank = rank, .size = 2, .members = members, .hosts = 1, .sites = 1, .owners = &owner};
+        commons[rank] = (struct pc_commons){.header = (void *)&shared, .crew = &crews[rank]};
         pc_concentrator_init(&ranks[rank], &commons[rank], &storage);
     }
     assert_int_equal(pc_concentrator_start_workers(&ranks[0], PC_MOST_WORKERS), 0);
-    struct pc_requester requester = {.own = &ranks[1], .concentrators = 1};
+    struct pc_requester requester;
+    pc_requester_init(&requester, &ranks[1], 2);
     for (int batch = 0; batch < BATCHES; batch++) {
         for (int slot = 0; slot < PC_DESK_TRANSFERS; slot++)
             send_one(&requester, &random, slot);
         assert_int_equal(pc_requester_finish(&requester, "move"), 0);
         assert_true(memcmp(shared.data, expected, sizeof expected) == 0);
     }
+    pc_requester_clear(&requester);
     pc_concentrator_stop(&ranks[0]);
     pc_storage_close(&storage);
 }
