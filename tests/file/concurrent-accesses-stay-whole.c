@@ -1,13 +1,14 @@
 // ranks: 3
 // threads
 // env: PARCELL_SUBFILES=8 PARCELL_STRIPE_SIZE=100 PARCELL_CONCENTRATORS=2
+// env: PARCELL_PRETEND_HOSTS=2
 // In atomic mode no read sees part of a write, and threads of all ranks that append at the shared
 // pointer neither lose nor tear a record.
 #include "files.h"
 
 #include <pthread.h>
 
-enum { LENGTH = 2000, ROUNDS = 100, THREADS = 3, RECORD = 70 };
+enum { LENGTH = 2000, ROUNDS = 100, THREADS = 3, RECORD = 70, MOST_RANKS = 8 };
 
 static MPI_File file;
 
@@ -65,7 +66,8 @@ static void *append(void *argument)
 static void check_appending(void)
 {
     pthread_t threads[THREADS];
-    int numbers[THREADS], record[RECORD], next[3 * THREADS] = {0};
+    int numbers[THREADS], record[RECORD], next[MOST_RANKS * THREADS] = {0};
+    int records = world_size() * THREADS * ROUNDS;
     MPI_File_set_size(file, 0);
     MPI_File_set_view(file, 0, MPI_INT, MPI_INT, "native", MPI_INFO_NULL);
     for (int i = 0; i < THREADS; i++) {
@@ -75,8 +77,8 @@ static void check_appending(void)
     for (int i = 0; i < THREADS; i++)
         pthread_join(threads[i], NULL);
     MPI_Barrier(MPI_COMM_WORLD);
-    CHECK_EQ(size_of(file), sizeof record * COUNT_OF(next) * ROUNDS);
-    for (int i = 0; i < COUNT_OF(next) * ROUNDS; i++) {
+    CHECK_EQ(size_of(file), sizeof record * records);
+    for (int i = 0; i < records; i++) {
         MPI_File_read(file, record, RECORD, MPI_INT, MPI_STATUS_IGNORE);
         check_uniform(record, RECORD);
         CHECK_EQ(record[0] % ROUNDS, next[record[0] / ROUNDS]++);

@@ -1,5 +1,6 @@
 // ranks: 1 3
 // env: PARCELL_SUBFILES=2 PARCELL_STRIPE_SIZE=10
+// env: PARCELL_PRETEND_HOSTS=3 PARCELL_SUBFILES=2 PARCELL_STRIPE_SIZE=10
 // Each form of reading and writing puts its data in the right place, counts it, and moves only the
 // pointer that it should.
 #include "files.h"

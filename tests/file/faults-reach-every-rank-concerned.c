@@ -1,4 +1,5 @@
 // ranks: 1 3
+// env: PARCELL_PRETEND_HOSTS=2
 // When the file system fails, each rank whose data is affected gets the right class and the path,
 // nobody hangs, and the file works again afterwards. Short and interrupted calls lose nothing.
 #include "disk.h"

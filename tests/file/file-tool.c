@@ -1,5 +1,6 @@
 // helper
-// file-tool put FILE TEXT | add FILE TEXT | get FILE | delete FILE | during FILE COMMAND
+// file-tool put FILE TEXT | add FILE TEXT | get FILE | delete FILE | discard FILE
+//         | during FILE COMMAND
 #include "files.h"
 
 static char text[1 << 20];
@@ -8,15 +9,20 @@ static int act(const char *verb, const char *name, const char *argument)
 {
     MPI_Status status;
     if (strcmp(verb, "delete") == 0)
-        return MPI_File_delete(name, MPI_INFO_NULL);
+        return world_rank() == 0 ? MPI_File_delete(name, MPI_INFO_NULL) : MPI_SUCCESS;
     bool gets = strcmp(verb, "get") == 0, leads = world_rank() == world_size() - 1;
-    MPI_File file = open_file(name, gets ? MPI_MODE_RDONLY : NEW_FILE, "");
+    bool discards = strcmp(verb, "discard") == 0;
+    MPI_File file = open_file(name,
+                              gets       ? MPI_MODE_RDONLY
+                              : discards ? SCRATCH_FILE
+                                         : NEW_FILE,
+                              "");
     if (gets && leads) {
         MPI_File_read(file, text, sizeof text, MPI_CHAR, &status);
         fwrite(text, 1, (size_t)count_in(&status, MPI_CHAR), stdout);
     } else if (strcmp(verb, "during") == 0) {
         CHECK_EQ(system(argument), 0);
-    } else if (!gets) {
+    } else if (!gets && !discards) {
         if (strcmp(verb, "put") == 0)
             MPI_File_set_size(file, 0);
         if (leads)

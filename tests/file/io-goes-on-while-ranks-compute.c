@@ -1,6 +1,8 @@
 // ranks: 3
 // threads
 // env: PARCELL_SUBFILES=3 PARCELL_STRIPE_SIZE=64K
+// env: PARCELL_PRETEND_HOSTS=3
+// env: PARCELL_PRETEND_HOSTS=3 PARCELL_SUBFILES=3 PARCELL_STRIPE_SIZE=64K
 // Nonblocking I/O and concentrators work without any MPI call, small pieces are gathered, accesses
 // keep their order, and a collective access holds up neither messages nor independent accesses.
 #include "disk.h"
@@ -46,6 +48,21 @@ static void check_concentrators_serve(MPI_File file)
     compute_until("served");
 }
 
+/* Rank 0, which keeps the shared pointer and the lock, computes all the while. */
+static void check_turns_are_served(MPI_File file)
+{
+    MPI_Offset position;
+    MPI_File_set_atomicity(file, 1);
+    if (world_rank() == 2) {
+        MPI_File_write_shared(file, out, 500, MPI_BYTE, MPI_STATUS_IGNORE);
+        MPI_File_get_position_shared(file, &position);
+        CHECK_EQ(position, 500);
+        announce("turned");
+    }
+    compute_until("turned");
+    MPI_File_set_atomicity(file, 0);
+}
+
 static long long bytes_on_disk(void)
 {
     glob_t found;
@@ -74,7 +91,7 @@ static void check_overlap(MPI_File file, bool collective)
     MPI_Test(&request, &done, MPI_STATUS_IGNORE);
     CHECK(!done);
     disk.holds_writes = false;
-    while (bytes_on_disk() < 3LL * BYTES)
+    while (bytes_on_disk() < (long long)world_size() * BYTES)
         sched_yield();
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     check_own_bytes(file, BYTES);
@@ -86,7 +103,8 @@ static void check_gathering(MPI_File file)
     disk.reads = disk.writes = 0;
     MPI_File_write_at_all(file, 0, out, BYTES, MPI_BYTE, MPI_STATUS_IGNORE);
     MPI_File_read_at_all(file, 0, in, BYTES, MPI_BYTE, MPI_STATUS_IGNORE);
-    int writes = sum_of(disk.writes), reads = sum_of(disk.reads), most = 3 * BYTES / (128 << 10);
+    int writes = sum_of(disk.writes), reads = sum_of(disk.reads),
+        most = world_size() * BYTES / (32 << 10);
     CHECK(writes > 0 && writes <= most && reads > 0 && reads <= most);
 }
 
@@ -134,7 +152,7 @@ static void check_freed_request(MPI_File *file)
     MPI_File_iwrite_at(*file, 0, out, 5 * PIECE, MPI_BYTE, &request);
     MPI_Request_free(&request);
     MPI_File_close(file);
-    CHECK_EQ(bytes_on_disk(), 3 * 5 * PIECE);
+    CHECK_EQ(bytes_on_disk(), world_size() * 5 * PIECE);
 }
 
 int main(void)
@@ -144,6 +162,7 @@ int main(void)
     MPI_File file = open_file("data", NEW_FILE, "");
     interleave(file, 4096);
     check_concentrators_serve(file);
+    check_turns_are_served(file);
     check_overlap(file, false);
     interleave(file, PIECE);
     check_overlap(file, true);
