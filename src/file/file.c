@@ -116,6 +116,7 @@ void pc_file_leave(struct pc_file *file)
     pc_commons_leave(&file->commons);
     pc_requester_clear(&file->requester);
     pc_crew_clear(&file->crew);
+    file->entity.members = NULL;
     pc_release(file->comm);
 }
 

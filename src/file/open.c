@@ -372,6 +372,7 @@ static struct pc_file *new_file(struct pc_comm *comm, const char *name, int amod
     struct pc_file *file = pc_alloc(sizeof *file);
     pc_object_init(&file->entity.object, PC_KIND_FILE, destroy);
     file->entity.errhandler = pc_hold(pc_null_file.errhandler);
+    file->entity.members = comm->local;
     file->comm = comm;
     file->amode = amode;
     file->name = pc_clone_string(name);

@@ -131,7 +131,8 @@ static void add_partners(struct pc_statement *statement, const struct pc_group *
         add_partner(statement, pc_group_process(group, rank));
 }
 
-/* A call on a communicator that is blocked in itself, and not for a message, is collective. */
+/* A call on a communicator or file that is blocked in itself, and not for a message, is collective.
+ */
 static void state_partners(struct pc_statement *statement, const struct pc_waiter *waiter)
 {
     bool is_finalize = strcmp(statement->calls[0].name, "MPI_Finalize") == 0;
@@ -140,12 +141,15 @@ static void state_partners(struct pc_statement *statement, const struct pc_waite
     for (int kind = PC_STATED_RECEIVE; kind <= PC_STATED_SEND; kind++)
         if (statement->counts[kind] && statement->messages[kind][0].awaited)
             return;
+    const struct pc_entity *file = pc_object_find(PC_KIND_FILE, waiter->call.subject);
     const int *partner = waiter->awaited ? waiter->awaited->partner : NULL;
     if (partner) {
         add_partner(statement, *partner);
     } else if (comm) {
         add_partners(statement, comm->local);
         add_partners(statement, comm->target);
+    } else if (file && file->members) {
+        add_partners(statement, file->members);
     }
 }
 

@@ -42,7 +42,8 @@ struct pc_entity {
     struct pc_errhandler *errhandler; /* NULL means MPI_ERRORS_ARE_FATAL */
     struct pc_attributes *attributes; /* NULL while it has none */
     struct pc_info *hints;
-    char *name; /* on the heap, or NULL */
+    char *name;                     /* on the heap, or NULL */
+    const struct pc_group *members; /* of an open file: who must make its collective calls */
 };
 
 /* What a user's callback is called with. `destroy`, if set, runs when the library drops it. */

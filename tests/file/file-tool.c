@@ -1,9 +1,19 @@
 // helper
 // file-tool put FILE TEXT | add FILE TEXT | get FILE | delete FILE | discard FILE
-//         | during FILE COMMAND
+//         | during FILE COMMAND | skip FILE CALL
 #include "files.h"
 
 static char text[1 << 20];
+
+static void skip_on_last_rank(MPI_File file, const char *call)
+{
+    if (world_rank() == world_size() - 1)
+        MPI_Barrier(MPI_COMM_WORLD);
+    else if (strcmp(call, "set_size") == 0)
+        MPI_File_set_size(file, 0);
+    else
+        MPI_File_write_all(file, text, 1, MPI_CHAR, MPI_STATUS_IGNORE);
+}
 
 static int act(const char *verb, const char *name, const char *argument)
 {
@@ -22,6 +32,8 @@ static int act(const char *verb, const char *name, const char *argument)
         fwrite(text, 1, (size_t)count_in(&status, MPI_CHAR), stdout);
     } else if (strcmp(verb, "during") == 0) {
         CHECK_EQ(system(argument), 0);
+    } else if (strcmp(verb, "skip") == 0) {
+        skip_on_last_rank(file, argument);
     } else if (!gets && !discards) {
         if (strcmp(verb, "put") == 0)
             MPI_File_set_size(file, 0);

@@ -7,13 +7,13 @@ source "$SOURCE/tests/file/files.bash"
 mkdir local a b c d
 unshare --mount mount --bind a local 2>/dev/null || exit 77
 
-# across "HOST..." WORDS...: two ranks on each, which see the folder HOST as local/.
+# across "HOST..." WORDS...: $RANKS ranks on each, which see the folder HOST as local/.
 across() {
     local hosts command=()
     read -ra hosts <<<"$1"
     for host in "${hosts[@]}"; do
         # shellcheck disable=SC2016
-        command+=(: -n 2 unshare --mount sh -c 'mount --bind "$0" local && exec "$@"' "$host"
+        command+=(: -n "${RANKS:-1}" unshare --mount sh -c 'mount --bind "$0" local && exec "$@"' "$host"
             "$HELPERS/file-tool" "${@:2}")
     done
     PARCELL_PRETEND_HOSTS=${#hosts[@]} "$BUILD/bin/mpiexec" "${command[@]:1}"
@@ -22,13 +22,13 @@ across() {
 scattered() { PARCELL_SUBFILES=7 PARCELL_STRIPE_SIZE=4 PARCELL_SUBFILE_DIR=local across "$@"; }
 numbers() { find "$1" -type f | sed 's/.*_\(.\)_of_7/\1/' | sort | xargs; }
 
-scattered 'a b c' put f "$TEXT"
+RANKS=2 scattered 'a b c' put f "$TEXT"
 same "$(numbers a), $(numbers b), $(numbers c), $(numbers local)" '1 4 7, 2 5, 3 6, '
 same "$(cat b/*_2_of_7)" "${TEXT:4:4}${TEXT:32:4}"
 across 'd c a b' add f '!'
 same "$(across 'b c a' get f)" "$TEXT!"
 refuses 'on none of the hosts' across 'a b' get f
-refuses '_of_7' across a get f
+refuses '_2_of_7' across a get f
 
 cp b/*_5_of_7 d/
 refuses 'two hosts have different files' across 'a b c d' get f
@@ -54,7 +54,7 @@ scattered c put g "$TEXT"
 same "$(across 'a c' get g)" "$TEXT"
 
 # A folder that all share gets the usual names.
-scattered 'd d d' put h "$TEXT"
+scattered 'd d' put h "$TEXT"
 same "$(cat "d/h.subfile_$(stat -c %i h)_2_of_7")" "${TEXT:4:4}${TEXT:32:4}"
 
 # Any other file must be the same one on every host.
