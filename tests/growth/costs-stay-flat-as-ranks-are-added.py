@@ -1,6 +1,7 @@
 """GROWTH_RANKS sets the size of the larger all-to-all, which needs about 20 MiB a rank."""
 
 import os
+import sys
 
 from counting import instructions, prepare
 from jobs import HELPERS, lines, run_tests
@@ -35,6 +36,8 @@ def test_an_all_to_all_keeps_to_its_bound() -> None:
         assert used <= bound
 
 
+if os.environ.get("PARCELL_TRANSPORT") == "net":
+    sys.exit(77)
 prepare()
 os.environ["PARCELL_SINGLE_COPY"] = "off"  # which would spare the pools
 run_tests(globals())

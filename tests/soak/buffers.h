@@ -4,7 +4,7 @@
 #include "check.h"
 #include "random.h"
 
-enum { LONGEST = 3 << 20, SHIFTS = 1 << 16, GAP = 3, GUARD = 64 };
+enum { LONGEST = 3 << 20, SHIFTS = 1 << 16, MOST_BLOCKS = 20000, GAP = 3, GUARD = 64 };
 
 static unsigned char noise[LONGEST + SHIFTS];
 
@@ -33,6 +33,8 @@ static struct buffer new_buffer(struct random *random, int bytes)
     static const int blocks[] = {0, 0, 0, 0, 0, 0, 0, 1, 8, 24, 1000, 40000};
     struct buffer buffer = {.bytes = bytes};
     buffer.block = blocks[random_between(random, 0, COUNT_OF(blocks) - 1)];
+    if (buffer.block && bytes / buffer.block > MOST_BLOCKS)
+        buffer.block = 1 + bytes / MOST_BLOCKS;
     buffer.is_from_mpi = random_between(random, 0, 15) == 0;
     if (buffer.is_from_mpi) {
         MPI_Alloc_mem((MPI_Aint)span_of(&buffer), MPI_INFO_NULL, &buffer.memory);

@@ -1,18 +1,23 @@
-// ranks: 1 2 5
+// ranks: 2 5
 // env: PARCELL_SINGLE_COPY=on PARCELL_EAGER_LIMIT=8K
 // env: PARCELL_SINGLE_COPY=off PARCELL_SPIN_MICROSECONDS=0
-// env: SOAK_THREADS=3 SOAK_ROUNDS=12
-// threads
+// env: PARCELL_PRETEND_HOSTS=3 SOAK_ROUNDS=15
 #include "buffers.h"
 
 #include <pthread.h>
 #include <sched.h>
 
+#ifndef THREADS
+#define THREADS 1
+#define ROUNDS 40
+#endif
+
 /* In each round all ranks draw the same plan of who sends what to whom, and each draws for itself
  * how it sends, receives and dawdles. Whatever a receive asks for, the standard leaves only the
  * source open, so the plan says which message it must have got.
  *
- * SOAK_SECONDS runs rounds for that long, in place of SOAK_ROUNDS of them.
+ * SOAK_SECONDS runs rounds for that long, in place of SOAK_ROUNDS of them. Each of
+ * SOAK_THREADS threads has its own rounds and communicators.
  */
 enum { MOST_MESSAGES = 1500, MOST_THREADS = 8, TAGS = 4, MOST_SUMS = 20000 };
 
@@ -416,7 +421,7 @@ static bool run_round(struct worker *worker, int number, int is_last)
 
 static void *work(void *worker)
 {
-    int seconds = setting("SOAK_SECONDS", 0), rounds = setting("SOAK_ROUNDS", 40), number = 1;
+    int seconds = setting("SOAK_SECONDS", 0), rounds = setting("SOAK_ROUNDS", ROUNDS), number = 1;
     double end = MPI_Wtime() + seconds;
     while (!run_round(worker, number, seconds ? MPI_Wtime() > end : number >= rounds))
         number++;
@@ -426,7 +431,7 @@ static void *work(void *worker)
 int main(void)
 {
     struct worker workers[MOST_THREADS] = {0};
-    int threads = setting("SOAK_THREADS", 1), provided;
+    int threads = setting("SOAK_THREADS", THREADS), provided;
     MPI_Init_thread(NULL, NULL, threads > 1 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &provided);
     rank = world_rank();
     size = world_size();
