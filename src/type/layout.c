@@ -27,7 +27,8 @@ void pc_piece_release(struct pc_piece piece)
     release_list(piece.inner);
 }
 
-struct pc_layout *pc_layout_new(int64_t count, bool of_runs)
+/* With one reference. The caller sets the entries, and then calls index_list. */
+static struct pc_layout *new_list(int64_t count, bool of_runs)
 {
     size_t entry = of_runs ? sizeof(struct pc_run) : sizeof(struct pc_piece);
     struct pc_layout *list =
@@ -41,7 +42,7 @@ struct pc_layout *pc_layout_new(int64_t count, bool of_runs)
     return list;
 }
 
-void pc_layout_index(struct pc_layout *list)
+static void index_list(struct pc_layout *list)
 {
     list->same_length = list->runs ? list->runs[0].length : 0;
     for (int64_t i = 0; i < list->count; i++) {
@@ -92,7 +93,7 @@ static void append_runs_of(struct pc_layout *list, const struct pc_piece *piece,
 static struct pc_piece enclose(const struct pc_piece *pieces, int64_t count)
 {
     int64_t runs = count_runs(pieces, count), origin = pieces[0].offset;
-    struct pc_layout *list = pc_layout_new(runs < 0 ? count : runs, runs >= 0);
+    struct pc_layout *list = new_list(runs < 0 ? count : runs, runs >= 0);
     list->count = 0;
     for (int64_t i = 0; i < count; i++) {
         if (runs >= 0) {
@@ -102,7 +103,7 @@ static struct pc_piece enclose(const struct pc_piece *pieces, int64_t count)
             list->pieces[list->count++].offset -= origin;
         }
     }
-    pc_layout_index(list);
+    index_list(list);
     int64_t size = list->starts[list->count];
     return (struct pc_piece){origin, 1, size, size, list};
 }

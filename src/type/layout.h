@@ -54,10 +54,6 @@ struct pc_piece pc_piece_repeat(struct pc_piece piece, int64_t count, int64_t st
 /* One after another. None is empty. This one takes their references, and spoils the array. */
 struct pc_piece pc_piece_join(struct pc_piece *pieces, int64_t count);
 
-/* A list with one reference, whose entries the caller sets before it calls pc_layout_index. */
-struct pc_layout *pc_layout_new(int64_t count, bool of_runs);
-void pc_layout_index(struct pc_layout *list);
-
 /* Walking. A stretch is `count` rounds, `stride` apart, of some runs that hold `size` bytes. */
 struct pc_stretch {
     int64_t offset, count, stride, size;

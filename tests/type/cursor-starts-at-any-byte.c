@@ -5,7 +5,6 @@
 
 #include "base/memory.h"
 #include "type/construct.h"
-#include "type/encode.h"
 #include "type/external.h"
 #include "type/op.h"
 #include "type/signature.h"
@@ -312,52 +311,6 @@ static void assert_same_bounds(const struct pc_type *a, const struct pc_type *b)
     assert_true(a->true_lb == b->true_lb && a->true_extent == b->true_extent);
 }
 
-static void check_encoding(const struct sample *sample)
-{
-    int64_t bytes;
-    struct sample remote = *sample;
-    void *encoded = pc_type_encode(sample->type, &bytes);
-    assert_int_equal(pc_type_decode(encoded, bytes, &remote.type), 0);
-    free(encoded);
-    assert_same_bounds(remote.type, sample->type);
-    if (pc_type_basic(sample->type))
-        assert_ptr_equal(pc_type_basic(remote.type), pc_type_basic(sample->type));
-    check_order(&remote);
-    check_runs(&remote);
-    pc_release(remote.type);
-}
-
-/* What survives decoding must stay inside the bounds that it claims. */
-static void check_damaged_encoding(const struct sample *sample)
-{
-    int64_t bytes, covered;
-    struct pc_type *type;
-    unsigned char *encoded = pc_type_encode(sample->type, &bytes);
-    assert_int_equal(pc_type_decode(encoded, random_range(sample->random, bytes - 1).offset, &type),
-                     PC_ERR_INTERN);
-    for (int round = 0; round < 10; round++) {
-        int at = random_between(sample->random, 0, (int)bytes - 1) & (round % 2 ? ~0 : ~7);
-        encoded[at] ^= 1 << random_between(sample->random, 0, 7);
-        if (pc_type_decode(encoded, bytes, &type) != 0)
-            continue;
-        struct pc_run runs[50];
-        int count = pc_data_runs(&(struct pc_data){NULL, 1, type}, type->size / 2,
-                                 lesser(type->size / 2, 1000), runs, 50, &covered);
-        for (int i = 0; i < count; i++)
-            assert_true(runs[i].offset >= type->true_lb &&
-                        runs[i].offset + runs[i].length <= type->true_lb + type->true_extent);
-        pc_release(type);
-    }
-    free(encoded);
-}
-
-static void travels_as_bytes(void **state)
-{
-    (void)state;
-    for_random_types(ELEMENTS, 2000, check_encoding);
-    for_random_types(ELEMENTS, 2000, check_damaged_encoding);
-}
-
 static int three_times(void *calls, struct pc_type *element, int64_t *size)
 {
     ++*(int *)calls;
@@ -441,15 +394,11 @@ static void shared_members_cost_nothing(void **state)
             0);
         pc_release(members[0]);
     }
-    int64_t bytes, covered;
-    void *encoded = pc_type_encode(type, &bytes);
-    assert_in_range(bytes, 1, 10000);
-    assert_int_equal(pc_type_decode(encoded, bytes, &copy), 0);
+    int64_t covered;
     struct pc_run run;
-    pc_data_runs(&(struct pc_data){NULL, 1, copy}, copy->size - 1, 1, &run, 1, &covered);
+    pc_data_runs(&(struct pc_data){NULL, 1, type}, type->size - 1, 1, &run, 1, &covered);
     assert_int_equal(run.offset, type->true_extent - 1);
     assert_int_equal(pc_type_elements_in(type, type->size - 1), (1LL << 56) - 2);
-    pc_release(copy);
     assert_int_equal(pc_type_rescale(type, pc_external_sizer, NULL, &copy), 0);
     assert_int_equal(copy->size, type->size);
     pc_release(copy);
@@ -458,7 +407,6 @@ static void shared_members_cost_nothing(void **state)
     assert_int_equal(pc_data_allocate(type, 1000, &data, &memory), PC_ERR_COUNT);
     assert_int_equal(pc_type_bytes_in(type, INT64_MAX), -1);
     pc_release(type);
-    free(encoded);
 }
 
 int main(void)
@@ -468,7 +416,6 @@ int main(void)
         cmocka_unit_test(packs_lists_and_copies_any_range),
         cmocka_unit_test(knows_when_elements_are_in_order),
         cmocka_unit_test(counts_and_converts_any_elements),
-        cmocka_unit_test(travels_as_bytes),
         cmocka_unit_test(is_made_again_with_other_sizes),
         cmocka_unit_test(reduces_types_of_one_element),
         cmocka_unit_test(shared_members_cost_nothing),
