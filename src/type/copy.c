@@ -2,12 +2,14 @@
 #include "type/data.h"
 
 #include "base/copy.h"
+#include "type/bulk.h"
 
 enum {
     SMALL_STRUCT = 512,
     FEW_FIELDS = 32,
     TILE = 32, /* this many structs stay in the nearest cache while each field is copied */
     BOUNCE_BYTES = 8192,
+    LONGEST_BULK = 1 << 20,
 };
 
 /* Blocks of one size, at a fixed distance from each other on each side. */
@@ -163,12 +165,22 @@ static bool mirror_stretch(struct pc_walker *walker, const struct pc_stretch *st
     return copy_stretch(walker, BOTH, stretch);
 }
 
+/* The C library knows best when a copy is too long for the caches. */
+static void copy_run(void *to, const void *from, int64_t bytes)
+{
+    uintptr_t ahead = (uintptr_t)to - (uintptr_t)from;
+    if (bytes <= LONGEST_BULK && ahead >= (uintptr_t)bytes && -ahead >= (uintptr_t)bytes)
+        pc_copy_bulk(to, from, bytes);
+    else
+        memmove(to, from, bytes);
+}
+
 void pc_data_pack(const struct pc_data *data, int64_t offset, void *packed, int64_t bytes)
 {
     if (bytes <= 0)
         return;
     if (pc_data_is_run(data)) {
-        memcpy(packed, pc_offset(pc_data_start(data), offset), bytes);
+        copy_run(packed, pc_offset(pc_data_start(data), offset), bytes);
         return;
     }
     struct copier copier = {{pack_stretch}, {packed, data->base}};
@@ -180,7 +192,7 @@ void pc_data_unpack(const struct pc_data *data, int64_t offset, const void *pack
     if (bytes <= 0)
         return;
     if (pc_data_is_run(data)) {
-        memcpy(pc_offset(pc_data_start(data), offset), packed, bytes);
+        copy_run(pc_offset(pc_data_start(data), offset), packed, bytes);
         return;
     }
     struct copier copier = {{unpack_stretch}, {data->base, packed}};
@@ -203,7 +215,7 @@ void pc_data_copy(const struct pc_data *to, const struct pc_data *from, int64_t 
     if (bytes <= 0 || (to->base == from->base && to->type == from->type))
         return;
     if (pc_data_is_run(to) && pc_data_is_run(from)) {
-        memmove(pc_data_start(to), pc_data_start(from), bytes);
+        copy_run(pc_data_start(to), pc_data_start(from), bytes);
     } else if (pc_data_is_run(to)) {
         pc_data_pack(from, 0, pc_data_start(to), bytes);
     } else if (pc_data_is_run(from)) {

@@ -2,6 +2,7 @@
 #include "type/kernel.h"
 
 #include "type/real.h"
+#include "type/wide.h"
 
 /* INDEPENDENT tells the compiler that a loop's rounds may run at once, though `out` may be an
  * input too. */
@@ -13,41 +14,6 @@
 #pragma GCC optimize("tree-vectorize", "vect-cost-model=dynamic", "fp-contract=off")
 #define INDEPENDENT _Pragma("GCC ivdep")
 #endif
-
-#ifdef __x86_64__
-#include <cpuid.h>
-
-#define WIDE __attribute__((target("avx2")))
-
-/* Not __builtin_cpu_supports, whose constructor would slow the start of every process. */
-static bool has_wide_vectors(void)
-{
-    enum { SSE_AND_AVX_STATE = 6 };
-    unsigned a, b, c, d;
-    if (!__get_cpuid_count(7, 0, &a, &b, &c, &d) || !(b & bit_AVX2))
-        return false;
-    __cpuid(1, a, b, c, d);
-    if (!(c & bit_OSXSAVE))
-        return false;
-    __asm__ volatile("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
-    return (a & SSE_AND_AVX_STATE) == SSE_AND_AVX_STATE;
-}
-#else
-#define WIDE
-
-static bool has_wide_vectors(void)
-{
-    return false;
-}
-#endif
-
-static bool chosen, wide_vectors;
-
-PC_COLD void pc_kernels_choose(bool widest)
-{
-    wide_vectors = widest && has_wide_vectors();
-    chosen = true;
-}
 
 typedef void kernel(const void *left, const void *right, void *out, int64_t count);
 
@@ -83,7 +49,7 @@ typedef void kernel(const void *left, const void *right, void *out, int64_t coun
 #define ONE_WIDTH(define, name, ...) define(, name, __VA_ARGS__)
 #define TWO_WIDTHS(define, name, ...) \
     define(, name, __VA_ARGS__)       \
-    define(WIDE, name##_wide, __VA_ARGS__)
+    define(PC_WIDE, name##_wide, __VA_ARGS__)
 
 #define ORDERED(widths, name, type)                 \
     widths(KERNEL, min_##name, type, a < b ? a : b) \
@@ -167,7 +133,7 @@ static kernel *const kernels[][2][COLUMNS] = {
 /* `scale` gets how many of the kernel's operands make one element. */
 static kernel *find_kernel(uint32_t op, const struct pc_type *type, int64_t *scale)
 {
-    kernel *const *row = kernels[type->scalar][wide_vectors];
+    kernel *const *row = kernels[type->scalar][pc_vectors_are_wide()];
     bool is_complex = type->class == PC_CLASS_COMPLEX;
     *scale = 1;
     switch (op) {
@@ -188,7 +154,7 @@ static kernel *find_kernel(uint32_t op, const struct pc_type *type, int64_t *sca
         return row[LXOR];
     default:
         *scale = type->size;
-        if (wide_vectors)
+        if (pc_vectors_are_wide())
             return op == PC_BAND ? band_wide : op == PC_BOR ? bor_wide : bxor_wide;
         return op == PC_BAND ? band : op == PC_BOR ? bor : bxor;
     }
@@ -196,8 +162,6 @@ static kernel *find_kernel(uint32_t op, const struct pc_type *type, int64_t *sca
 
 void pc_kernel_run(uint32_t op, const struct pc_type *type, const struct pc_operands *operands)
 {
-    if (pc_unlikely(!chosen))
-        pc_kernels_choose(true);
     int64_t scale;
     kernel *run = find_kernel(op, type, &scale);
     run(operands->left, operands->right, operands->out, operands->count * scale);

@@ -1,4 +1,8 @@
-/* The arithmetic of the predefined operations, on arrays that need no alignment. */
+/* The arithmetic of the predefined operations, on arrays that need no alignment.
+ *
+ * The width of the vectors changes no result: each comes from one pair of operands, and no
+ * multiplication is fused with an addition.
+ */
 #pragma once
 
 #include "type/type.h"
@@ -9,11 +13,6 @@ struct pc_operands {
     void *out;
     int64_t count;
 };
-
-/* Chooses the widest vectors that the processor has, as the first kernel to run would, or the
- * narrowest. The results are the same: each comes from one pair of operands, and no multiplication
- * is fused with an addition. */
-void pc_kernels_choose(bool widest);
 
 /* The operation, given by its constant, suits the type, which is predefined and not a pair. */
 void pc_kernel_run(uint32_t op, const struct pc_type *type, const struct pc_operands *operands);

@@ -1,6 +1,7 @@
 // unit
 // Ranks on different processors must agree on a reduction, so each kernel's widths must too.
 #include "model.h"
+#include "type/wide.h"
 #include "unit.h"
 
 #include "base/memory.h"
@@ -21,11 +22,11 @@ static void compare_widths(struct random *random, struct pc_op *op, struct pc_ty
         right[at] &= 0xbf;
     }
     unsigned char *narrow = pc_clone(right, bytes + 1), *wide = pc_clone(right, bytes + 1);
-    pc_kernels_choose(false);
+    pc_vectors_choose(false);
     for (int64_t at = 1; at < bytes + 1; at += type->extent)
         pc_op_apply(op, left + at, narrow + at, narrow + at, 1, type);
     for (int widest = 0; widest <= 1; widest++) {
-        pc_kernels_choose(widest);
+        pc_vectors_choose(widest);
         pc_op_apply(op, left + 1, right + 1, wide + 1, count, type);
         assert_memory_equal(narrow, wide, bytes + 1);
         memcpy(wide + 1, left + 1, bytes);
