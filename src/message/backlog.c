@@ -6,7 +6,10 @@
 #include "message/progress.h"
 #include "message/stream.h"
 
-enum { SMALLEST_FRAGMENT = 8192, FRAGMENTS_TO_OVERLAP = 16 };
+enum {
+    FEW_CHUNKS = 4 * PC_CHUNK_BYTES,
+    FITS_SHUTTLES = 2 * PC_SHUTTLES_GIVEN * PC_SHUTTLE_BYTES,
+};
 
 /* An entry that owns its bytes. */
 struct posted_copy {
@@ -22,8 +25,9 @@ static struct pc_hook hook = {.advance = advance_backlogs};
 
 int64_t pc_fragment_bytes(int64_t bytes)
 {
-    return pc_min(pc_round_up(pc_max(bytes / FRAGMENTS_TO_OVERLAP, 1), SMALLEST_FRAGMENT),
-                  PC_CHUNK_BYTES);
+    if (bytes <= FEW_CHUNKS)
+        return PC_CHUNK_BYTES;
+    return bytes <= FITS_SHUTTLES ? PC_SHUTTLE_BYTES : PC_LARGEST_FRAGMENT;
 }
 
 static bool send_packet(struct pc_link *link, struct pc_outgoing *outgoing)
@@ -42,7 +46,7 @@ static void label_fragment(struct pc_outgoing *outgoing)
     outgoing->label.word[3] = (uint32_t)(outgoing->offset >> 32);
 }
 
-/* Sends at most a link's share of chunks, so that this process also gets to receive. */
+/* Sends only so many fragments, so that this process also gets to receive. */
 static bool send_fragments(struct pc_peer *peer, struct pc_outgoing *outgoing)
 {
     struct pc_link *link = &peer->link;
@@ -52,11 +56,11 @@ static bool send_fragments(struct pc_peer *peer, struct pc_outgoing *outgoing)
         if (sent == PC_LINK_CHUNKS || !pc_link_reserve_fragment(link, (size_t)wanted, &fragment))
             return false;
         int64_t length = (int64_t)fragment.length;
-        if (fragment.chunk)
+        if (fragment.chunk && !pc_place_is_shuttle(fragment.chunk))
             pc_fragment_write(&peer->writer, outgoing->data, outgoing->offset, fragment.payload,
                               length);
         else
-            pc_stream_read(outgoing->data, outgoing->offset, fragment.payload, length);
+            pc_fragment_write_cached(outgoing->data, outgoing->offset, fragment.payload, length);
         label_fragment(outgoing);
         pc_link_commit_fragment(link, outgoing->kind, outgoing->label, &fragment);
         outgoing->offset += length;
@@ -138,7 +142,7 @@ void pc_backlog_discard(struct pc_peer *peer)
     pc_list_remove(&peer->waiting);
 }
 
-static bool advance_backlog(struct pc_peer *peer)
+bool pc_backlog_advance(struct pc_peer *peer)
 {
     uint64_t tail = peer->link.tail;
     bool retired = false;
@@ -157,7 +161,7 @@ static bool advance_backlogs(void)
     bool moved = false;
     for (struct pc_list *node = waiting_peers.next; node != &waiting_peers;) {
         struct pc_peer *peer = PC_CONTAINER(node, struct pc_peer, waiting);
-        moved |= advance_backlog(peer);
+        moved |= pc_backlog_advance(peer);
         node = node->next;
         if (pc_list_is_empty(&peer->backlog)) {
             pc_list_remove(&peer->waiting);

@@ -27,6 +27,9 @@ static inline bool pc_outgoing_is_waiting(const struct pc_outgoing *outgoing)
     return !pc_list_is_empty(&outgoing->node);
 }
 
+/* Sends what fits now, as every wait does. Returns true if anything did. */
+bool pc_backlog_advance(struct pc_peer *peer);
+
 /* Takes back an entry that is waiting, of which nothing has been sent. */
 void pc_backlog_remove(struct pc_outgoing *outgoing);
 
@@ -38,11 +41,11 @@ static inline bool pc_backlogs_are_empty(void)
     return pc_message_counters.backlog_entries == 0;
 }
 
-/* For the user's sends that never wait: a rank that makes only those must still move its backlogs.
- * Not for packet handlers. */
+/* For the user's sends that never wait: a rank that makes only those must still move its backlogs
+ * and its buffered messages. Not for packet handlers. */
 static inline void pc_backlogs_nudge(void)
 {
-    if (pc_unlikely(!pc_backlogs_are_empty()))
+    if (pc_unlikely(pc_message_counters.backlog_entries | pc_message_counters.buffered_bytes))
         pc_advance();
 }
 

@@ -1,11 +1,13 @@
 #include "message/buffer.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/memory.h"
 #include "message/arena.h"
 #include "message/lifecycle.h"
 #include "message/progress.h"
 #include "message/sender.h"
+#include "transport/shm/inlet.h"
 
 struct buffer {
     struct pc_attachment attachment;
@@ -115,6 +117,24 @@ PC_COLD static int make_room(const struct pc_comm *comm, int64_t size)
     return 0;
 }
 
+/* A receiver that is waiting takes a long message as fast as the buffer would. So this goes on
+ * sending until a pause has lasted for a part of what the copy would take. It runs no progress
+ * hook, since one might unlock and let another thread take the buffer's room. */
+static void feed_ready_receiver(struct pc_send *send, int64_t size)
+{
+    enum { BYTES_PER_NANOSECOND = 32, LONGEST_PAUSE = 20000 };
+    if (send->offer.kind != PC_OFFER_LONG || pc_outgoing_is_waiting(&send->head))
+        return;
+    int64_t pause = pc_min(size / BYTES_PER_NANOSECOND, LONGEST_PAUSE), since = pc_nanoseconds();
+    while (!pc_request_is_complete(&send->request) && pc_nanoseconds() - since < pause) {
+        uint64_t tail = send->peer->link.tail;
+        pc_transport_poll();
+        pc_backlog_advance(send->peer);
+        if (send->peer->link.tail != tail)
+            since = pc_nanoseconds();
+    }
+}
+
 /* Only what cannot go to the receiver at once is copied. */
 static int send_through(struct buffer *buffer, const struct pc_route *route,
                         const struct pc_data *data)
@@ -125,6 +145,8 @@ static int send_through(struct buffer *buffer, const struct pc_route *route,
         return pc_fail(PC_ERR_NO_MEM, "cannot allocate %lld bytes to buffer the message.",
                        (long long)size);
     struct pc_send *send = pc_send_start(route, data, PC_SEND_BUFFERED);
+    if (!pc_request_is_complete(&send->request) && !pc_self.crowded && !send->peer->wire)
+        feed_ready_receiver(send, size);
     if (pc_request_is_complete(&send->request))
         free(automatic);
     else
@@ -148,8 +170,7 @@ int pc_route_bsend(const struct pc_route *route, const struct pc_data *data)
 int pc_bsend(const struct pc_data *data, int dest, int tag, struct pc_comm *comm)
 {
     struct pc_route route = pc_user_route(comm, dest, tag);
-    if (pc_message_counters.buffered_bytes)
-        pc_advance();
+    pc_backlogs_nudge();
     return pc_route_bsend(&route, data);
 }
 

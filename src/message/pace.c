@@ -2,64 +2,95 @@
 
 enum {
     SMALLEST_CLASS_BITS = 12,
-    USES_PER_SAMPLE = 8,
-    TRIAL_LENGTH = 3,   /* uses; the first finds the caches cold */
-    GAIN_PER_LOSS = 96, /* so that trials cost about 1% */
+    LONGEST_BURST = 256, /* transfers, so that a flow that never pauses is timed too */
+    TRIAL_LENGTH = 2,    /* bursts; the first finds the caches cold */
 
-    /* Between trials, in uses. A trial also disturbs the caches for the uses after it, so there
-     * are never fewer bytes between two than this. */
-    LEAST_BETWEEN = 48,
-    MOST_BETWEEN = 512,
-    LEAST_BYTES_BETWEEN = 16 << 20,
+    /* A trial waits until this many times what it will lose has passed, doubled for each win. Early
+     * samples include page faults, so the bursts between two trials are bounded too. */
+    FIRST_PATIENCE = 8,
+    MOST_WINS = 4,
+    LEAST_BETWEEN = 12, /* bursts */
 };
 
 /* Noise only ever adds time, so an estimate falls at once and rises by at most this factor. */
 static const float STEEPEST_RISE = 1.1F;
 
-static struct pc_pace_class *class_of(struct pc_pace *pace, int64_t bytes)
+/* A change of way disturbs the caches. So it needs this gain, and a trial has this least loss. */
+static const float WORTH_A_CHANGE = 1.05F, LEAST_LOSS = 0.25F;
+
+static int class_of(int64_t bytes)
 {
     int bits = 63 - __builtin_clzll((uint64_t)bytes | 1U << SMALLEST_CLASS_BITS);
-    return &pace->classes[pc_min(bits - SMALLEST_CLASS_BITS, PC_PACE_CLASSES - 1)];
+    return (int)pc_min(bits - SMALLEST_CLASS_BITS, PC_PACE_CLASSES - 1);
 }
 
-static bool trial_is_due(const struct pc_pace_class *class, int best, int64_t bytes)
+int pc_pace_settled_way(const struct pc_pace *pace, int64_t bytes)
 {
-    if (class->since_trial < LEAST_BETWEEN || bytes < LEAST_BYTES_BETWEEN / class->since_trial)
-        return false;
-    float loss = TRIAL_LENGTH * (class->cost[!best] - class->cost[best]);
-    return class->since_trial >= MOST_BETWEEN ||
-           (float)class->since_trial * class->cost[best] >= GAIN_PER_LOSS * loss;
+    const struct pc_pace_class *class = &pace->classes[class_of(bytes)];
+    return class->trials_left || !class->cost[class->best] ? -1 : class->best;
 }
 
-int pc_pace_choose(struct pc_pace *pace, int64_t bytes)
+/* A new size starts as the latest one went. With nothing to go by, it soon tries both ways. */
+static void guess(struct pc_pace_class *class, const struct pc_pace_class *latest)
 {
-    struct pc_pace_class *class = class_of(pace, bytes);
-    if (!class->trials_left) {
-        int best = class->cost[1] < class->cost[0];
-        bool unknown = class->cost[best] == 0;
-        class->since_trial++;
-        if (!unknown && !trial_is_due(class, best, bytes))
-            return best;
-        class->tried = unknown ? best : !best;
-        class->trials_left = TRIAL_LENGTH;
+    class->best = latest->best;
+    class->since_trial = latest->cost[!latest->best] ? 0 : LEAST_BETWEEN - TRIAL_LENGTH;
+}
+
+static void start_burst(struct pc_pace *pace, int64_t bytes, int64_t now)
+{
+    int index = class_of(bytes);
+    struct pc_pace_class *class = &pace->classes[index];
+    if (!class->cost[class->best])
+        guess(class, &pace->classes[pace->burst.class]);
+    pace->burst = (struct pc_burst){.start = now,
+                                    .under_way = pace->burst.under_way,
+                                    .class = (uint8_t)index,
+                                    .way = class->trials_left ? !class->best : class->best};
+}
+
+int pc_pace_begin(struct pc_pace *pace, int64_t bytes, int64_t now)
+{
+    if (pace->burst.under_way++ == 0)
+        start_burst(pace, bytes, now);
+    return pace->burst.way;
+}
+
+static bool trial_is_due(const struct pc_pace_class *class, int64_t bytes, int64_t now)
+{
+    float best = class->cost[class->best], gap = class->cost[!class->best] - best;
+    float loss = TRIAL_LENGTH * (float)bytes * (gap > best * LEAST_LOSS ? gap : best * LEAST_LOSS);
+    return class->since_trial >= LEAST_BETWEEN << (2 * class->wins) ||
+           (float)(now - class->last_trial) >= loss * (float)(FIRST_PATIENCE << class->wins);
+}
+
+static void learn(struct pc_pace_class *class, const struct pc_burst *burst, int64_t now)
+{
+    float sample = (float)pc_max(now - burst->start, 1) / (float)burst->bytes;
+    float ceiling = class->cost[burst->way] * STEEPEST_RISE;
+    class->cost[burst->way] = ceiling == 0 || sample < ceiling ? sample : ceiling;
+    float other = class->cost[!class->best];
+    if (other && other * WORTH_A_CHANGE < class->cost[class->best]) {
+        class->best = !class->best;
+        class->wins = class->trials_left = 0;
+    } else if (class->trials_left) {
+        class->trials_left--;
+    } else if (++class->since_trial >= LEAST_BETWEEN && trial_is_due(class, burst->bytes, now)) {
+        class->cost[!class->best] = 0;
+        class->last_trial = now;
         class->since_trial = 0;
+        class->trials_left = TRIAL_LENGTH;
+        class->wins += class->wins < MOST_WINS;
     }
-    class->trials_left--;
-    return class->tried;
 }
 
-bool pc_pace_wants_time(struct pc_pace *pace, int64_t bytes)
+void pc_pace_end(struct pc_pace *pace, int64_t bytes, int64_t now)
 {
-    return class_of(pace, bytes)->since_trial % USES_PER_SAMPLE == 0;
-}
-
-void pc_pace_record(struct pc_pace *pace, int way, int64_t bytes, int64_t start, int64_t end)
-{
-    struct pc_pace_class *class = class_of(pace, bytes);
-    /* Time spent behind an earlier transfer is that one's. */
-    float sample = (float)(end - pc_max(start, pace->last_end) + 1) / (float)bytes;
-    float ceiling = class->cost[way] * STEEPEST_RISE;
-    bool is_stale = way == class->tried && class->trials_left == TRIAL_LENGTH - 1;
-    class->cost[way] = ceiling == 0 || is_stale || sample < ceiling ? sample : ceiling;
-    pace->last_end = end;
+    struct pc_burst *burst = &pace->burst;
+    burst->bytes += bytes;
+    if (--burst->under_way && ++burst->ended < LONGEST_BURST)
+        return;
+    learn(&pace->classes[burst->class], burst, now);
+    if (burst->under_way)
+        start_burst(pace, bytes, now);
 }

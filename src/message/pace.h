@@ -1,8 +1,11 @@
 /* Chooses between two ways to move bytes, numbered 0 and 1, by timing them as they are used.
  *
  * Which way is faster depends on how far apart the two cores are, and that can change. Each size
- * class takes the way that has lately been faster, and now and then tries the other: the more
- * it lost by, the less often.
+ * class takes the way that has lately been faster, and now and then tries the other: the more it
+ * lost by, and the more often it has lost, the more rarely.
+ *
+ * Transfers that overlap have no times of their own. They form a burst, which goes one way and is
+ * timed as a whole. Times are in nanoseconds.
  */
 #pragma once
 
@@ -12,18 +15,28 @@ enum pc_way { PC_WAY_SINGLE_COPY, PC_WAY_PIPELINE };
 
 enum { PC_PACE_CLASSES = 14 };
 
-/* All zeros at first. */
-struct pc_pace {
-    int64_t last_end; /* of any timed transfer */
-    struct pc_pace_class {
-        float cost[2]; /* nanoseconds a byte, or 0 before the first sample */
-        int tried, trials_left, since_trial;
-    } classes[PC_PACE_CLASSES];
+struct pc_pace_class {
+    float cost[2]; /* of a byte, or 0 while it is not known */
+    int64_t last_trial;
+    uint16_t since_trial; /* bursts */
+    uint8_t best, trials_left;
+    uint8_t wins; /* trials since the best way last changed */
 };
 
-int pc_pace_choose(struct pc_pace *pace, int64_t bytes);
+/* All zeros at first. */
+struct pc_pace {
+    struct pc_burst {
+        int64_t start, bytes;
+        int under_way, ended;
+        uint8_t class, way;
+    } burst;
+    struct pc_pace_class classes[PC_PACE_CLASSES];
+};
 
-/* After choosing, where reading the clock every time would cost too much. */
-bool pc_pace_wants_time(struct pc_pace *pace, int64_t bytes);
+/* Returns the way. Each begin has one end. */
+int pc_pace_begin(struct pc_pace *pace, int64_t bytes, int64_t now);
+void pc_pace_end(struct pc_pace *pace, int64_t bytes, int64_t now);
 
-void pc_pace_record(struct pc_pace *pace, int way, int64_t bytes, int64_t start, int64_t end);
+/* For transfers so short that only some are timed: the way for one that is not, or -1 if this one
+ * has to be. */
+int pc_pace_settled_way(const struct pc_pace *pace, int64_t bytes);

@@ -18,8 +18,8 @@ struct pc_peer {
     struct pc_message *filling_message;
 
     struct pc_single_copy single_copy;
-    struct pc_pace
-        paces[2]; /* of its long messages, by whether this process was too busy to share */
+    /* Of its long messages, by whether a buffer is shared and whether this process copies alone. */
+    struct pc_pace paces[2][2];
     struct pc_fragment_writer writer;
 };
 

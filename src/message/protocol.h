@@ -7,11 +7,11 @@
  *   confirmed     the same, and the receiver answers READ once it has matched the OFFER
  *   synchronous   OFFER with the bytes inside, if they are few; the receiver answers READ
  *   pipeline      OFFER; the receiver answers PULL; PULLED fragments follow
- *   single copy   OFFER; the receiver answers SHARE; both ends claim pieces and have the kernel
- *                 copy them, then report their totals in READ and WRITTEN
+ *   single copy   OFFER; the receiver answers SHARE; both ends claim pieces and copy them straight
+ *                 across, then report their totals in READ and WRITTEN
  *   bulk          OFFER; a remote receiver answers FETCH for each piece, which then goes by itself
  *
- * A piece that the kernel refuses is pulled instead. Bytes that do not fit the receive count as
+ * A piece that cannot be copied so is pulled instead. Bytes that do not fit the receive count as
  * READ. Each end finishes when every byte is accounted for, so either can finish alone.
  * The label of an answer, and of what follows it, holds the ids of the send and the receive.
  */
@@ -61,12 +61,12 @@ struct pc_share {
     bool writes;
     bool alone; /* the other end was not asked to help */
     void *here;
-    uint64_t there;
+    uint64_t here_address, there; /* as pc_single_copy_address gives them */
     int64_t bytes;
 };
 
-/* Claims and copies pieces until none is left, and returns the bytes copied. If the kernel
- * refuses, the pieces that this end has claimed and must move another way are in `refused`. */
+/* Claims and copies pieces until none is left, and returns the bytes copied. If a copy
+ * fails, the pieces that this end has claimed and must move another way are in `refused`. */
 int64_t pc_share_copy(const struct pc_share *share, struct pc_range refused[2]);
 
 /* For walking the messages that are not yet matched. `request` is NULL for one that has arrived. */

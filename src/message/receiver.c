@@ -57,8 +57,7 @@ static void account(struct pc_receive *receive, struct pc_peer *peer, int64_t by
     else
         peer->filling_receive = NULL;
     if (receive->pace)
-        pc_pace_record(receive->pace, receive->way, receive->request.status.bytes, receive->started,
-                       pc_nanoseconds());
+        pc_pace_end(receive->pace, receive->request.status.bytes, pc_nanoseconds());
     if (inlet && receive->blocking)
         pc_inlet_pause(inlet);
     under_way--;
@@ -104,32 +103,50 @@ static bool copies_alone(void)
     return pc_sends_await_answers() || pc_self.crowded;
 }
 
-static enum pc_way choose_way(struct pc_receive *receive, struct pc_peer *peer, uint64_t address)
-{
-    if (!address || receive->owed < SMALLEST_SINGLE_COPY || !pc_data_is_run(&receive->data) ||
-        !pc_single_copy_is_allowed(&peer->single_copy))
-        return PC_WAY_PIPELINE;
-    if (pc_setting(PC_SETTING_SINGLE_COPY) == PC_SINGLE_COPY_ON)
-        return PC_WAY_SINGLE_COPY;
-    receive->started = pc_nanoseconds();
-    receive->pace = &peer->paces[copies_alone()];
-    return pc_pace_choose(receive->pace, receive->owed);
-}
-
-static void share_copy(struct pc_receive *receive, struct pc_peer *peer,
-                       const struct pc_heading *heading)
+/* An end that cannot reach the other's memory leaves the work to the other, which can always reach
+ * shared memory. */
+static struct pc_share plan_share(const struct pc_receive *receive, struct pc_peer *peer,
+                                  const struct pc_heading *heading)
 {
     struct pc_share share = {.other = &peer->single_copy,
                              .sender = heading->process,
                              .claim = heading->offer.claim,
                              .here = pc_data_start(&receive->data),
                              .there = heading->offer.address,
-                             .bytes = receive->owed,
-                             .alone = copies_alone()};
-    struct pc_range here = {(int64_t)(uintptr_t)share.here, share.bytes}, refused[2];
-    if (!share.alone)
+                             .bytes = receive->owed};
+    share.here_address = pc_single_copy_address(share.other, share.here, share.bytes);
+    share.alone = copies_alone() && pc_single_copy_reaches(share.other, share.there);
+    return share;
+}
+
+static bool may_copy_once(const struct pc_receive *receive, const struct pc_heading *heading)
+{
+    return heading->offer.address && receive->owed >= SMALLEST_SINGLE_COPY &&
+           pc_data_is_run(&receive->data) &&
+           pc_setting(PC_SETTING_SINGLE_COPY) != PC_SINGLE_COPY_OFF;
+}
+
+static enum pc_way choose_way(struct pc_receive *receive, struct pc_peer *peer,
+                              const struct pc_share *share)
+{
+    bool is_plain = pc_address_is_shared(share->here_address) || pc_address_is_shared(share->there);
+    if (!is_plain && !pc_single_copy_reaches(share->other, share->there))
+        return PC_WAY_PIPELINE;
+    if (pc_setting(PC_SETTING_SINGLE_COPY) == PC_SINGLE_COPY_ON)
+        return PC_WAY_SINGLE_COPY;
+    receive->pace = &peer->paces[is_plain][share->alone];
+    return pc_pace_begin(receive->pace, receive->owed, pc_nanoseconds());
+}
+
+static void share_copy(struct pc_receive *receive, struct pc_peer *peer,
+                       const struct pc_heading *heading, const struct pc_share *share)
+{
+    struct pc_range here = {(int64_t)share->here_address, share->bytes}, refused[2];
+    if (!share->alone)
         answer(heading, receive->id, PC_PACKET_SHARE, here);
-    int64_t copied = pc_share_copy(&share, refused);
+    if (!pc_single_copy_reaches(share->other, share->there))
+        return;
+    int64_t copied = pc_share_copy(share, refused);
     for (int i = 0; i < 2 && refused[i].bytes; i++)
         answer(heading, receive->id, PC_PACKET_PULL, refused[i]);
     if (copied) {
@@ -149,11 +166,14 @@ static void fetch(struct pc_receive *receive, const struct pc_heading *heading, 
         pc_remote_fetch(receive, heading->process, heading->offer.send, bytes);
         return;
     }
-    receive->way = choose_way(receive, peer, heading->offer.address);
-    if (receive->way == PC_WAY_SINGLE_COPY)
-        share_copy(receive, peer, heading);
-    else
-        answer(heading, receive->id, PC_PACKET_PULL, (struct pc_range){0, bytes});
+    if (may_copy_once(receive, heading)) {
+        struct pc_share share = plan_share(receive, peer, heading);
+        if (choose_way(receive, peer, &share) == PC_WAY_SINGLE_COPY) {
+            share_copy(receive, peer, heading, &share);
+            return;
+        }
+    }
+    answer(heading, receive->id, PC_PACKET_PULL, (struct pc_range){0, bytes});
 }
 
 void pc_receive_deliver(struct pc_receive *receive, const struct pc_heading *heading,
@@ -161,7 +181,7 @@ void pc_receive_deliver(struct pc_receive *receive, const struct pc_heading *hea
 {
     const struct pc_offer *offer = &heading->offer;
     pc_receive_match(receive, heading->envelope, heading->stamp, offer->size);
-    pc_stream_write(&receive->data, 0, bytes, present);
+    pc_fragment_read(&receive->data, 0, bytes, present);
     if (present < offer->size && offer->kind != PC_OFFER_LONG) {
         if (offer->kind == PC_OFFER_CONFIRMED)
             answer(heading, 0, PC_PACKET_READ, (struct pc_range){.bytes = offer->size});
@@ -182,7 +202,7 @@ static void take_fragment(struct pc_receive *receive, struct pc_peer *peer,
                           const struct pc_packet *packet)
 {
     int64_t length = (int64_t)packet->length;
-    pc_stream_write(&receive->data, pc_fragment_offset(packet->label), packet->payload, length);
+    pc_fragment_read(&receive->data, pc_fragment_offset(packet->label), packet->payload, length);
     account(receive, peer, length, packet->inlet);
 }
 

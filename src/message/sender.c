@@ -11,7 +11,7 @@
 #include <assert.h>
 
 /* A buffered message this long still fits the chunks of one link, and so skips the buffer. */
-enum { BUFFERED_EAGER_LIMIT = PC_LINK_CHUNKS * PC_CHUNK_BYTES / 4 };
+enum { BUFFERED_EAGER_LIMIT = PC_LINK_CHUNKS * PC_CHUNK_BYTES / 2 };
 
 /* A range that the receiver has pulled. */
 struct pull {
@@ -155,7 +155,10 @@ static void offer_and_await_answer(struct pc_send *send)
         return;
     }
     if (send->mode != PC_SEND_BUFFERED && send->offer.claim.ticket && pc_data_is_run(&send->data))
-        send->offer.address = send->peer->wire ? 1 : (uintptr_t)pc_data_start(&send->data);
+        send->offer.address = send->peer->wire
+                                  ? 1
+                                  : pc_single_copy_address(&send->peer->single_copy,
+                                                           pc_data_start(&send->data), send->owed);
     post_offer(send, PC_OFFER_LONG, 0);
 }
 
@@ -281,13 +284,14 @@ static void on_share(const struct pc_packet *packet)
 {
     struct pc_send *send = answered(packet);
     const struct pc_range *there = packet->payload;
-    if (!pc_single_copy_is_allowed(&send->peer->single_copy))
+    if (!pc_single_copy_reaches(&send->peer->single_copy, (uint64_t)there->start))
         return;
     struct pc_share share = {.other = &send->peer->single_copy,
                              .sender = pc_self.rank,
                              .claim = send->offer.claim,
                              .writes = true,
                              .here = pc_data_start(&send->data),
+                             .here_address = send->offer.address,
                              .there = (uint64_t)there->start,
                              .bytes = there->bytes};
     struct pc_range refused[2], written = {.bytes = pc_share_copy(&share, refused)};

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "job/cores.h"
 #include "parcell/constants.h"
+#include "transport/shm/shared_memory.h"
 #include "window/headroom.h"
 
 #include <errno.h>
@@ -86,7 +87,10 @@ int pc_pages_map(struct pc_segment *segment, uint64_t claim, int64_t bytes, int6
     mapping->start = alignment <= page
                          ? pc_segment_map(segment, claim, mapping->bytes)
                          : map_aligned(segment->fd, claim, mapping->bytes, (size_t)alignment);
-    return mapping->start ? 0 : PC_ERR_NO_MEM;
+    if (!mapping->start)
+        return PC_ERR_NO_MEM;
+    pc_shared_memory_add(segment, claim, mapping->start, mapping->bytes);
+    return 0;
 }
 
 void pc_pages_promise(struct pc_mapping *mapping)
@@ -99,7 +103,9 @@ void pc_pages_unmap(struct pc_mapping *mapping)
 {
     if (mapping->promised)
         promised_bytes -= (int64_t)mapping->bytes;
-    if (mapping->start)
+    if (mapping->start) {
+        pc_shared_memory_remove(mapping->start);
         munmap(mapping->start, mapping->bytes);
+    }
     *mapping = (struct pc_mapping){0};
 }

@@ -59,6 +59,30 @@ static void freed_space_is_used_again_wherever_it_lies(void)
     CHECK(detached == space + 1 && size == 3 * ONE);
 }
 
+/* The receiver waits, but pauses at some point of every other message. */
+static void a_waiting_receiver_gets_the_bytes_as_they_were(void)
+{
+    MPI_Request request;
+    MPI_Buffer_attach(space, 3 * ONE);
+    for (int tag = 0, done; tag < 20; tag++) {
+        data[0] = 0;
+        if (world_rank() == 1)
+            MPI_Irecv(data, sizeof data, MPI_CHAR, 0, tag, comm, &request);
+        MPI_Barrier(WORLD);
+        if (world_rank() == 0) {
+            CHECK_EQ(bsend(3 * LONG, tag), MPI_SUCCESS);
+            MPI_Buffer_flush();
+            continue;
+        }
+        for (done = 0; tag % 2 && !done && !data[0];)
+            MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+        usleep(tag % 2 * 1000);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        CHECK(has_pattern(data, sizeof data, (unsigned)tag));
+    }
+    MPI_Buffer_detach(&(void *){NULL}, &(int){0});
+}
+
 static void check_flush(MPI_Request *flush)
 {
     int done;
@@ -138,6 +162,7 @@ int main(void)
     } else {
         serve();
     }
+    a_waiting_receiver_gets_the_bytes_as_they_were();
     MPI_Comm_free(&comm);
     MPI_Group_free(&group);
     MPI_Session_finalize(&session);

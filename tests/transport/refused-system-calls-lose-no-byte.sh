@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
 set -euo pipefail
-for refused in r w rw m; do
+for refused in r w rw m r0 w0 rw0; do
   PARCELL_SINGLE_COPY=on "$BUILD/bin/mpiexec" -n 2 "$HELPERS/refusing" "$refused"
 done

@@ -8,7 +8,7 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
-enum { BYTES = (9 << 20) + 123 };
+enum { BYTES = (5 << 20) + 123 };
 
 static void refuse(unsigned call)
 {
@@ -25,14 +25,17 @@ static void refuse(unsigned call)
 }
 
 /* The argument's letters say what is refused: m, membarrier from the start; r and w, reads and
- * writes, but only after they have been seen to work. */
+ * writes, but only after they have been seen to work. The ranks that it has digits for use
+ * memory from MPI_Alloc_mem. */
 int main(int argc, char **argv)
 {
     CHECK_EQ(argc, 2);
     if (strchr(argv[1], 'm'))
         refuse(SYS_membarrier);
     MPI_Init(NULL, NULL);
-    char *data = allocate(BYTES);
+    char *heap = allocate(BYTES), *shared;
+    MPI_Alloc_mem(BYTES, MPI_INFO_NULL, &shared);
+    char *data = strchr(argv[1], '0' + world_rank()) ? shared : heap;
     for (unsigned round = 0; round < 6; round++) {
         if (round == 2 && strchr(argv[1], 'r'))
             refuse(SYS_process_vm_readv);
@@ -46,7 +49,8 @@ int main(int argc, char **argv)
             CHECK(has_pattern(data, BYTES, round));
         }
     }
-    free(data);
+    free(heap);
+    MPI_Free_mem(shared);
     MPI_Finalize();
     return 0;
 }

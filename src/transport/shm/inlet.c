@@ -4,8 +4,8 @@
 #include "base/list.h"
 #include "base/map.h"
 #include "base/memory.h"
-#include "transport/shm/pool.h"
 #include "transport/shm/ring.h"
+#include "transport/shm/shuttle.h"
 
 #include <sys/mman.h>
 
@@ -22,7 +22,7 @@ struct reader {
     uint32_t mask;
     int process;
     struct pc_bell *sender_bell;
-    struct pc_pool *pool;
+    struct pc_shuttles *shuttles;
     uint64_t offset, head_at_sweep;
 };
 
@@ -80,13 +80,6 @@ const struct pc_label *pc_inlet_peek(const struct pc_inlet *inlet, unsigned line
     return is_ready ? &slot->label : NULL;
 }
 
-static const void *chunk_of(struct reader *reader, const struct pc_ring_slot *slot)
-{
-    if (!reader->pool)
-        reader->pool = pc_pool_of(reader->process);
-    return reader->pool->chunks[slot->chunk - 1];
-}
-
 /* Takes at most one lap, which covers every packet that was ready at the start. */
 PC_NOINLINE static void drain(struct reader *reader, bool may_pause)
 {
@@ -98,8 +91,11 @@ PC_NOINLINE static void drain(struct reader *reader, bool may_pause)
                                    .process = reader->process,
                                    .label = slot->label,
                                    .length = slot->length};
-        packet.payload = has_chunk ? chunk_of(reader, slot) : pc_slot_payload(slot, packet.length);
+        packet.payload = has_chunk ? pc_chunk_arrived(reader->shuttles, slot->chunk)
+                                   : pc_slot_payload(slot, packet.length);
         pc_packet_handlers[slot->kind](&packet);
+        if (has_chunk)
+            pc_chunk_read(reader->shuttles, slot->chunk);
         reader->head += has_chunk ? 1 : pc_slot_lines(packet.length);
         if (has_chunk || reader->head - reader->given >= LINES_PER_RETURN)
             give_space(reader);
@@ -119,6 +115,7 @@ static struct reader *open_reader(uint64_t offset)
     reader->mask = lines - 1;
     pc_inlet_init(&reader->inlet, give_credit);
     reader->sender_bell = &pc_process_seat(reader->process)->bell;
+    reader->shuttles = pc_shuttles_of(reader->process);
     reader->offset = offset;
     pc_map_put(&by_offset, offset, reader);
     pc_map_put(&by_process, (uint64_t)reader->process, reader);
@@ -213,5 +210,6 @@ void pc_transport_forget(int process)
                              pc_ring_bytes(reader->mask + 1));
         free(reader);
     }
+    pc_shuttles_forget(process);
     pc_pool_forget(process);
 }

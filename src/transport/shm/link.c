@@ -28,7 +28,8 @@ void pc_link_open(struct pc_link *link, int process)
                              .seat = pc_process_seat(process),
                              .tail = PC_RING_START,
                              .mask = lines - 1,
-                             .offset = offset};
+                             .offset = offset,
+                             .shuttles = pc_shuttles_of(process)};
 }
 
 void pc_link_close(struct pc_link *link)
@@ -74,44 +75,77 @@ static uint64_t chunk_end(const struct pc_link *link, unsigned age)
     return link->chunk_ends[(link->chunks_sent - age) % PC_LINK_CHUNKS];
 }
 
-/* Returns an index plus one, or 0. */
-static unsigned free_chunk(void)
+static bool is_free(unsigned chunk)
 {
+    return !holders[chunk].link || has_consumed(holders[chunk].link, holders[chunk].end);
+}
+
+/* Chunks take turns, because one that is still in its last reader's own cache is slow to write.
+ * Leaves next_chunk at the one that it finds. */
+static bool find_free_chunk(unsigned wanted)
+{
+    if (next_chunk + wanted > PC_CHUNKS)
+        next_chunk = 0;
     for (unsigned tried = 0; tried < PC_CHUNKS; tried++) {
-        unsigned index = next_chunk++ % PC_CHUNKS;
-        if (!holders[index].link || has_consumed(holders[index].link, holders[index].end))
-            return index + 1;
+        if (is_free(next_chunk))
+            return true;
+        next_chunk = (next_chunk + 1) % PC_CHUNKS;
     }
-    return 0;
+    return false;
+}
+
+static unsigned chunks_for(size_t length)
+{
+    return (unsigned)((length + PC_CHUNK_BYTES - 1) / PC_CHUNK_BYTES);
+}
+
+/* As much of `length` as fits the free chunks from next_chunk on. */
+static struct pc_fragment take_chunks(size_t length)
+{
+    unsigned first = next_chunk++;
+    while (next_chunk < first + chunks_for(length) && next_chunk < PC_CHUNKS && is_free(next_chunk))
+        next_chunk++;
+    length = (size_t)pc_min((int64_t)length, (int64_t)(next_chunk - first) * PC_CHUNK_BYTES);
+    return (struct pc_fragment){pc_own_pool()->chunks[first], length, first + 1};
+}
+
+static bool reserve_in_ring(struct pc_link *link, size_t length, struct pc_fragment *fragment)
+{
+    *fragment = (struct pc_fragment){pc_link_reserve(link, length), length, 0};
+    return fragment->payload;
 }
 
 bool pc_link_reserve_fragment(struct pc_link *link, size_t wanted, struct pc_fragment *fragment)
 {
-    if (wanted > PC_PACKET_MOST) {
-        if (!pc_link_has_room(link, 1) || !has_consumed(link, chunk_end(link, PC_LINK_CHUNKS)))
-            return false;
-        unsigned chunk = free_chunk();
-        if (chunk) {
-            pc_link_clear_next(link, 1);
-            size_t length = (size_t)pc_min((int64_t)wanted, PC_CHUNK_BYTES);
-            *fragment = (struct pc_fragment){pc_own_pool()->chunks[chunk - 1], length, chunk};
-            return true;
-        }
-        if (!has_consumed(link, chunk_end(link, 1)))
-            return false;
-        wanted = PC_PACKET_MOST;
+    if (wanted <= PC_PACKET_MOST)
+        return reserve_in_ring(link, wanted, fragment);
+    if (!pc_link_has_room(link, 1))
+        return false;
+    pc_link_clear_next(link, 1);
+    fragment->length = wanted;
+    if (wanted <= PC_SHUTTLE_BYTES &&
+        (fragment->payload = pc_shuttle_take(link->shuttles, &fragment->chunk)))
+        return true;
+    unsigned chunks = chunks_for(wanted);
+    if (!has_consumed(link, chunk_end(link, PC_LINK_CHUNKS + 1 - chunks)))
+        return false;
+    if (find_free_chunk(chunks)) {
+        *fragment = take_chunks(wanted);
+        return true;
     }
-    *fragment = (struct pc_fragment){pc_link_reserve(link, wanted), wanted, 0};
-    return fragment->payload;
+    return has_consumed(link, chunk_end(link, 1)) &&
+           reserve_in_ring(link, PC_PACKET_MOST, fragment);
 }
 
 void pc_link_commit_fragment(struct pc_link *link, enum pc_packet_kind kind, struct pc_label label,
                              const struct pc_fragment *fragment)
 {
     pc_link_publish(link, kind, label, fragment->length, fragment->chunk);
-    if (!fragment->chunk)
+    if (!fragment->chunk || pc_place_is_shuttle(fragment->chunk))
         return;
-    holders[fragment->chunk - 1].link = link;
-    holders[fragment->chunk - 1].end = link->tail;
-    link->chunk_ends[link->chunks_sent++ % PC_LINK_CHUNKS] = link->tail;
+    for (unsigned i = 0; i < chunks_for(fragment->length); i++) {
+        holders[fragment->chunk - 1 + i].link = link;
+        holders[fragment->chunk - 1 + i].end = link->tail;
+        link->chunk_ends[link->chunks_sent++ % PC_LINK_CHUNKS] = link->tail;
+    }
 }

@@ -5,11 +5,11 @@
 #pragma once
 
 #include "base/prefetch.h"
-#include "transport/shm/pool.h"
 #include "transport/shm/ring.h"
+#include "transport/shm/shuttle.h"
 
 /* The most chunks that one receiver may hold, so that a slow one leaves some for the others. */
-enum { PC_LINK_CHUNKS = 16 };
+enum { PC_LINK_CHUNKS = 32 };
 
 struct pc_link {
     struct pc_ring *ring;
@@ -20,6 +20,7 @@ struct pc_link {
     uint64_t offset;                     /* of the ring in the receiver's segment */
     uint64_t consumed;                   /* as last seen */
     uint64_t chunk_ends[PC_LINK_CHUNKS]; /* the positions after the latest packets with chunks */
+    struct pc_shuttles *shuttles;
 };
 
 void pc_link_open(struct pc_link *link, int process);
@@ -100,8 +101,9 @@ struct pc_fragment {
     unsigned chunk;
 };
 
-/* Finds space for up to `wanted` bytes. It fails only while this receiver has packets unread or
- * credit withheld: when others hold all the chunks, the ring itself carries the fragment. */
+/* Finds space for up to `wanted` bytes, which is at most PC_LARGEST_FRAGMENT. It fails only while
+ * this receiver has packets unread or credit withheld: when others hold all the chunks, the ring
+ * itself carries the fragment. */
 bool pc_link_reserve_fragment(struct pc_link *link, size_t wanted, struct pc_fragment *fragment);
 void pc_link_commit_fragment(struct pc_link *link, enum pc_packet_kind kind, struct pc_label label,
                              const struct pc_fragment *fragment);
