@@ -1,11 +1,18 @@
 /* Reduce and allreduce. A long one is a reduce-scatter, and then a gather or an allgather. */
 #include "collective/algorithms.h"
 
-enum { LONG_REDUCTION = 64 << 10 };
+enum { LONG_REDUCTION = 64 << 10, PIECE_FOR_PAIR = 1 << 20 };
+
+/* Dividing the work between two ranks saves no bytes, and on a network costs more than it saves. */
+static bool is_networked_pair(const struct pc_schedule *schedule)
+{
+    return schedule->size == 2 && pc_team_is_networked(schedule);
+}
 
 static bool is_divided(const struct pc_schedule *schedule, const struct pc_data *data)
 {
-    return pc_choose_long(pc_data_size(data) >= LONG_REDUCTION && data->count >= schedule->size);
+    return pc_choose_long(pc_data_size(data) >= LONG_REDUCTION && data->count >= schedule->size &&
+                          !is_networked_pair(schedule));
 }
 
 /* `result` is NULL except at the root. */
@@ -91,7 +98,8 @@ int pc_reduce(const struct pc_data *send, const struct pc_data *receive, struct 
 }
 
 /* Recursive doubling among the leaves. The first rank of a pair leaves the work to the second. */
-static void add_doubling(struct pc_schedule *schedule, struct pc_data sum, struct pc_data result)
+static void add_doubling(struct pc_schedule *schedule, struct pc_data sum, struct pc_data result,
+ struct pc_data incoming)
 {
     struct pc_tree tree = pc_tree_over(schedule->size);
     int rank = schedule->rank, leaf = pc_tree_leaf_of(tree, rank);
@@ -101,7 +109,6 @@ static void add_doubling(struct pc_schedule *schedule, struct pc_data sum, struc
         pc_add_receive(schedule, rank + 1, result);
         return;
     }
-    struct pc_data incoming = schedule->size > 1 ? pc_add_scratch_like(schedule, sum) : sum;
     if (leaf < tree.pairs) {
         pc_add_receive(schedule, rank - 1, incoming);
         pc_add_wait(schedule);
@@ -121,6 +128,22 @@ static void add_doubling(struct pc_schedule *schedule, struct pc_data sum, struc
         pc_add_send(schedule, rank - 1, result);
 }
 
+/* Each piece is summed while it is still in the cache. */
+static void add_doubling_in_pieces(struct pc_schedule *schedule, struct pc_data input,
+                                   struct pc_data result)
+{
+    int64_t most = input.count, first = 0;
+    if (is_networked_pair(schedule) && pc_data_size(&input) > PIECE_FOR_PAIR)
+        most = pc_max(PIECE_FOR_PAIR / input.type->size, 1);
+    struct pc_data space = pc_add_scratch(schedule, schedule->size > 1 ? most : 0, input.type);
+    do {
+        space.count = pc_min(most, input.count - first);
+        add_doubling(schedule, pc_items(&input, first, space.count),
+                     pc_items(&result, first, space.count), space);
+        pc_add_wait(schedule);
+    } while ((first += most) < input.count);
+}
+
 void pc_add_allreduce(struct pc_schedule *schedule, struct pc_data input, struct pc_data result)
 {
     if (pc_sums_in_levels(schedule)) {
@@ -131,8 +154,7 @@ void pc_add_allreduce(struct pc_schedule *schedule, struct pc_data input, struct
         pc_add_reduce_scatter(schedule, &inputs, pc_block(&sums, schedule->rank));
         pc_add_allgather(schedule, &sums);
     } else {
-        add_doubling(schedule, input, result);
-        pc_add_wait(schedule);
+        add_doubling_in_pieces(schedule, input, result);
     }
 }
 

@@ -9,6 +9,7 @@ enum {
     LONG_BLOCK = 8 << 10,
     SEGMENTS_TOGETHER = 256 << 10, /* bytes, from all ranks */
     SHORTEST_SEGMENT = 16 << 10,
+    NETWORK_FACTOR = 8, /* each segment costs a round trip there */
 };
 
 static int mirrored(struct pc_tree tree, int leaf)
@@ -126,6 +127,8 @@ static void add_long(struct pc_schedule *schedule, const struct pc_blocks *block
 {
     int rank = schedule->rank, size = schedule->size;
     int64_t bytes = pc_max(SEGMENTS_TOGETHER / size, SHORTEST_SEGMENT);
+    if (pc_team_is_networked(schedule))
+        bytes *= NETWORK_FACTOR;
     int64_t most = pc_max(bytes / pc_max(result.type->size, 1), 1), longest = 1;
     for (int i = 0; i < size; i++)
         longest = pc_max(longest, pc_block(blocks, i).count);

@@ -10,7 +10,7 @@
 
 #include <math.h>
 
-enum { LONGEST = 70001 };
+enum { LONGEST = 140001 };
 
 static MPI_Comm comm;
 static double mine[LONGEST], got[LONGEST], wanted[LONGEST];
