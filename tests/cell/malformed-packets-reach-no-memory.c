@@ -1,8 +1,6 @@
 // unit
-/* A host with sends and receives pending, whose relay gets whatever the input makes up.
- *
- * With -DFUZZING and -fsanitize=fuzzer,address,undefined this is a libFuzzer target.
- */
+// fuzz
+/* A host with sends and receives pending, whose relay gets whatever the input makes up. */
 #include "base/memory.h"
 #include "message/route.h"
 #include "transport/packet.h"

@@ -1,8 +1,6 @@
 // unit
-/* Two ranks of a window in one process, with a wire between them that the input may corrupt.
- *
- * With -DFUZZING and -fsanitize=fuzzer,address,undefined this is a libFuzzer target.
- */
+// fuzz
+/* Two ranks of a window in one process, with a wire between them that the input may corrupt. */
 #include "context/comm.h"
 #include "job/job.h"
 #include "message/outbox.h"
