@@ -267,7 +267,8 @@ static int measure(struct pc_access *access)
 /* It counts as a read of the whole file, and so waits its turn like any other access. */
 int pc_file_get_size(struct pc_file *file, int64_t *size)
 {
-    struct pc_file_task task = {.access = {file, measure, .memory = pc_bytes(size, sizeof *size)}};
+    struct pc_file_task task = {
+        .access = {.file = file, .perform = measure, .memory = pc_bytes(size, sizeof *size)}};
     return pc_queue_run(&task, NULL);
 }
 

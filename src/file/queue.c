@@ -216,7 +216,8 @@ int pc_queue_run(struct pc_file_task *task, struct pc_status *status)
 int pc_queue_call(struct pc_file *file, int (*perform)(struct pc_access *access))
 {
     /* An access of no bytes does nothing. */
-    struct pc_file_task task = {.access = {file, perform ? perform : pc_access_alone}};
+    struct pc_file_task task = {
+        .access = {.file = file, .perform = perform ? perform : pc_access_alone}};
     int error = pc_queue_run(&task, NULL);
     if (!error && unfinished)
         complete_jobs();

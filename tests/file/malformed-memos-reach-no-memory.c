@@ -1,4 +1,5 @@
 // unit
+// fuzz
 // Whatever comes from another host is refused, or else stays within the window that it is for.
 #include "random.h"
 #include "unit.h"
@@ -76,17 +77,6 @@ static int open_file(void **state)
     return pc_concentrator_start_workers(&file.concentrator, 1);
 }
 
-static int close_file(void **state)
-{
-    (void)state;
-    pc_memos_stop(&file);
-    pc_concentrator_stop(&file.concentrator);
-    pc_requester_clear(&file.requester);
-    pc_storage_close(&file.storage);
-    free(file.commons.header);
-    return 0;
-}
-
 /* From a copy of just that length, so that a sanitizer sees any reading past it. */
 static const char *receive(int process, const void *bytes, size_t length)
 {
@@ -96,6 +86,18 @@ static const char *receive(int process, const void *bytes, size_t length)
     return fault;
 }
 
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    if (!file.commons.header)
+        open_file(NULL);
+    if (size > 0)
+        receive(1, data, size);
+    return 0;
+}
+
+#ifndef FUZZING
 static struct pc_memo heading(enum pc_memo_kind kind, int64_t value)
 {
     return (struct pc_memo){members[0].file_id, kind, 1, value};
@@ -202,6 +204,17 @@ static void damage_is_refused_or_harmless(void **state)
     assert_memory_equal(pc_commons_at(&file.commons, first_own.data), zeros, WINDOW);
 }
 
+static int close_file(void **state)
+{
+    (void)state;
+    pc_memos_stop(&file);
+    pc_concentrator_stop(&file.concentrator);
+    pc_requester_clear(&file.requester);
+    pc_storage_close(&file.storage);
+    free(file.commons.header);
+    return 0;
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(orders_move_just_their_bytes),
@@ -209,3 +222,4 @@ int main(void)
                                        cmocka_unit_test(damage_is_refused_or_harmless)};
     return cmocka_run_group_tests(tests, open_file, close_file);
 }
+#endif

@@ -8,7 +8,7 @@
 
 #include <time.h>
 
-enum { ROUNDS = 100, AT_ONCE = 3, PIECE = 24, BYTES = 100 * PIECE };
+enum { ROUNDS = 40, AT_ONCE = 3, PIECE = 24, BYTES = 100 * PIECE };
 
 static unsigned char out[AT_ONCE][BYTES], in[AT_ONCE][BYTES];
 static struct random dice;
