@@ -52,29 +52,30 @@ void describe_uncommitted(const char *name, MPI_Datatype handle)
                         name, (unsigned)(intptr_t)handle);
 }
 
-int in_unusual_type(const char *name, MPI_Datatype handle, struct pc_data *data)
+struct pc_type *in_unusual_type(const char *name, MPI_Datatype handle, int64_t count)
 {
-    bool needless = handle == MPI_DATATYPE_NULL && data->count == 0;
-    return in_committed(name, needless ? MPI_BYTE : handle, &data->type);
+    struct pc_type *type;
+    bool needless = handle == MPI_DATATYPE_NULL && count == 0;
+    return in_committed(name, needless ? MPI_BYTE : handle, &type) ? NULL : type;
 }
 
-int in_unusual_data(const char *buffer_name, const char *count_name, const struct pc_data *data)
+int in_unusual_data(const char *buffer_name, const char *count_name, struct pc_data data)
 {
     int64_t bytes, span;
-    if (data->count < 0)
-        return in_not_negative(count_name, data->count, PC_ERR_COUNT);
-    if (__builtin_mul_overflow(data->count, data->type->size, &bytes) ||
-        __builtin_mul_overflow(data->count, data->type->extent, &span))
+    if (data.count < 0)
+        return in_not_negative(count_name, data.count, PC_ERR_COUNT);
+    if (__builtin_mul_overflow(data.count, data.type->size, &bytes) ||
+        __builtin_mul_overflow(data.count, data.type->extent, &span))
         return pc_fail(PC_ERR_COUNT, "%s is %lld, and so many items overflow a 64-bit size.",
-                       count_name, (long long)data->count);
+                       count_name, (long long)data.count);
     if (bytes == 0)
         return 0;
-    if (data->base == MPI_IN_PLACE)
+    if (data.base == MPI_IN_PLACE)
         return pc_fail(PC_ERR_BUFFER, "%s is MPI_IN_PLACE, which is not allowed here.",
                        buffer_name);
-    if (!data->base && data->type->true_lb == 0)
+    if (!data.base && data.type->true_lb == 0)
         return pc_fail(PC_ERR_BUFFER, "%s is NULL, and %s is %lld.", buffer_name, count_name,
-                       (long long)data->count);
+                       (long long)data.count);
     return 0;
 }
 

@@ -160,7 +160,7 @@ static inline void note_origin(void *object)
 
 static inline intptr_t out_object(enum pc_kind kind, void *object, uint32_t null)
 {
-    return abi_handle_out(kind, object ? pc_object_publish(object) : null);
+    return abi_handle_out(kind, object ? pc_object_publish_as(object, kind) : null);
 }
 
 /* Freeing a predefined object, where the core allows that, only clears the user's variable. */
@@ -185,12 +185,12 @@ struct data_names {
     const char *buffer, *count, *type;
 };
 
-/* Refuses it, unless it is MPI_DATATYPE_NULL for no items: programs written for MPICH pass that. */
-PC_COLD int in_unusual_type(const char *name, MPI_Datatype handle, struct pc_data *data);
+/* NULL after describing the failure, unless it is MPI_DATATYPE_NULL for no items: programs written
+ * for MPICH pass that. */
+PC_COLD struct pc_type *in_unusual_type(const char *name, MPI_Datatype handle, int64_t count);
 
 /* Looks closely at a buffer whose address is NULL or special, or whose size may be wrong. */
-PC_COLD int in_unusual_data(const char *buffer_name, const char *count_name,
-                            const struct pc_data *data);
+PC_COLD int in_unusual_data(const char *buffer_name, const char *count_name, struct pc_data data);
 
 static inline int in_data(const struct data_names *names, const void *buffer, int64_t count,
                           MPI_Datatype type, struct pc_data *data)
@@ -199,11 +199,12 @@ static inline int in_data(const struct data_names *names, const void *buffer, in
     data->base = (void *)buffer;
     data->count = count;
     data->type = find_object(PC_KIND_TYPE, (intptr_t)type);
-    if (pc_unlikely(!data->type || !data->type->committed))
-        return in_unusual_type(names->type, type, data);
+    if (pc_unlikely(!data->type || !data->type->committed) &&
+        !(data->type = in_unusual_type(names->type, type, count)))
+        return PC_ERR_TYPE;
     uint64_t factors = (uint64_t)(count | data->type->size | data->type->extent);
     if (pc_unlikely(factors > INT32_MAX || (uintptr_t)buffer + SPECIAL < (uintptr_t)2 * SPECIAL))
-        return in_unusual_data(names->buffer, names->count, data);
+        return in_unusual_data(names->buffer, names->count, *data);
     return 0;
 }
 

@@ -19,10 +19,14 @@ PC_COLD static int bad_request(const char *name, int index, MPI_Request handle)
     return bad_handle(item, PC_KIND_REQUEST, (intptr_t)handle);
 }
 
-PC_COLD static int repeated_request(const char *name, int index, const struct pc_request *request)
+/* Its mark says that the request is earlier in the array too, but a mark may be very old. */
+PC_COLD static int check_repeat(const char *name, int index, struct pc_request *const *items)
 {
-    return pc_fail(PC_ERR_REQUEST, "%s[%d] is 0x%x, which is earlier in the array too.", name,
-                   index, request->object.handle);
+    for (int i = 0; i < index; i++)
+        if (items[i] == items[index])
+            return pc_fail(PC_ERR_REQUEST, "%s[%d] is 0x%x, which is earlier in the array too.",
+                           name, index, items[i]->object.handle);
+    return 0;
 }
 
 int in_requests(const char *name, const MPI_Request *handles, int count, bool finishing,
@@ -35,8 +39,7 @@ int in_requests(const char *name, const MPI_Request *handles, int count, bool fi
     if (count > FEW)
         items = pc_resize(NULL, (size_t)count, sizeof *items);
     requests->items = items;
-    static uint64_t arrays;
-    uint64_t array = ++arrays;
+    uint32_t pass = pc_request_new_pass();
     for (int i = 0; i < count; i++) {
         struct pc_request *request = items[i] = find_object(PC_KIND_REQUEST, (intptr_t)handles[i]);
         if (pc_unlikely(!request)) {
@@ -44,10 +47,10 @@ int in_requests(const char *name, const MPI_Request *handles, int count, bool fi
                 return bad_request(name, i, handles[i]);
             continue;
         }
-        if (pc_unlikely(request->last_array == array) && finishing &&
-            request->state != PC_REQUEST_INACTIVE)
-            return repeated_request(name, i, request);
-        request->last_array = array;
+        if (pc_unlikely(request->pass == pass) && finishing &&
+            request->state != PC_REQUEST_INACTIVE && (error = check_repeat(name, i, items)))
+            return error;
+        request->pass = pass;
     }
     return 0;
 }

@@ -14,18 +14,20 @@ PC_INLINE void pc_copy_both_ends(char *to, const char *from, size_t bytes, size_
 
 PC_INLINE void pc_copy(void *to, const void *from, size_t bytes)
 {
-    if (bytes > 64)
-        memcpy(to, from, bytes);
-    else if (bytes > 32)
-        pc_copy_both_ends(to, from, bytes, 32);
-    else if (bytes > 16)
+    if (bytes <= 16) {
+        if (bytes >= 8)
+            pc_copy_both_ends(to, from, bytes, 8);
+        else if (bytes >= 4)
+            pc_copy_both_ends(to, from, bytes, 4);
+        else if (bytes == 1)
+            memcpy(to, from, 1);
+        else if (bytes)
+            pc_copy_both_ends(to, from, bytes, 2);
+    } else if (bytes <= 32) {
         pc_copy_both_ends(to, from, bytes, 16);
-    else if (bytes >= 8)
-        pc_copy_both_ends(to, from, bytes, 8);
-    else if (bytes >= 4)
-        pc_copy_both_ends(to, from, bytes, 4);
-    else if (bytes >= 2)
-        pc_copy_both_ends(to, from, bytes, 2);
-    else if (bytes)
-        memcpy(to, from, 1);
+    } else if (bytes <= 64) {
+        pc_copy_both_ends(to, from, bytes, 32);
+    } else {
+        memcpy(to, from, bytes);
+    }
 }

@@ -2,17 +2,17 @@
 
 #include "base/memory.h"
 
+enum { FIRST_SLOTS = 64 };
+
 uint32_t pc_handle_add_new_slot(struct pc_handles *table, void *item)
 {
     uint32_t index = table->slots;
     if (index > table->index_mask)
         return 0;
-    if (!table->chunks)
-        table->chunks =
-            pc_alloc_array(table->index_mask / PC_HANDLE_CHUNK + 1, sizeof *table->chunks);
-    if (index % PC_HANDLE_CHUNK == 0)
-        table->chunks[index / PC_HANDLE_CHUNK] =
-            pc_resize(NULL, PC_HANDLE_CHUNK, sizeof **table->chunks);
+    bool is_power_of_two = (index & (index - 1)) == 0;
+    if (index == 0 || (index >= FIRST_SLOTS && is_power_of_two))
+        table->array =
+            pc_resize(table->array, index ? 2 * (size_t)index : FIRST_SLOTS, sizeof *table->array);
     struct pc_handle_slot *slot = pc_handle_slot(table, index);
     *slot = (struct pc_handle_slot){.item = item, .handle = table->prefix | index};
     table->slots++;

@@ -1,13 +1,11 @@
 /* A table that gives items 32-bit names: a fixed prefix, a generation and an index.
  *
  * A slot's generation changes each time it is used again, so an old name finds nothing.
- * Slots sit in chunks that never move. Not thread-safe.
+ * Adding an item may move the slots. Not thread-safe.
  */
 #pragma once
 
 #include "base/compiler.h"
-
-enum { PC_HANDLE_CHUNK = 1024 };
 
 struct pc_handle_slot {
     void *item; /* NULL while the slot is free */
@@ -19,7 +17,7 @@ struct pc_handles {
     uint32_t prefix, index_mask, generation_mask;
     uint32_t slots;      /* how many have ever been used */
     uint32_t first_free; /* an index plus one, or 0 */
-    struct pc_handle_slot **chunks;
+    struct pc_handle_slot *array;
 };
 
 /* The prefix is not 0, and lies above the two fields. */
@@ -31,7 +29,7 @@ struct pc_handles {
 
 static inline struct pc_handle_slot *pc_handle_slot(const struct pc_handles *table, uint32_t index)
 {
-    return &table->chunks[index / PC_HANDLE_CHUNK][index % PC_HANDLE_CHUNK];
+    return &table->array[index];
 }
 
 /* Returns NULL unless the handle is in use in this table. */

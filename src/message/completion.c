@@ -26,8 +26,22 @@ static bool is_in(const struct pc_request *request, enum pc_request_state state)
     return request && request->state == state;
 }
 
-/* Reports a request that is not active. */
-PC_INLINE int report(struct pc_request **place, struct pc_status *status, enum manner manner)
+/* Ends the user's part in a complete request, unless they only look. */
+PC_INLINE void retire(struct pc_request **place, enum manner manner)
+{
+    struct pc_request *request = *place;
+    if (manner == LOOK)
+        return;
+    request->state = PC_REQUEST_INACTIVE;
+    if (pc_unlikely(request->class->start))
+        return;
+    *place = NULL;
+    request->object.users--;
+    pc_request_release(request);
+}
+
+PC_NOINLINE static int report_unusual(struct pc_request **place, struct pc_status *status,
+                                      enum manner manner)
 {
     struct pc_request *request = *place;
     if (!is_in(request, PC_REQUEST_COMPLETE)) {
@@ -38,23 +52,29 @@ PC_INLINE int report(struct pc_request **place, struct pc_status *status, enum m
         return 0;
     }
     int error = request->class->conclude ? request->class->conclude(request, manner != LOOK) : 0;
-    if (pc_unlikely(!error && request->status.error))
+    if (!error)
         error = pc_request_error(request);
     if (status) {
         *status = request->status;
         status->error = error;
     }
-    if (pc_unlikely(error))
+    if (error)
         pc_blame(request->subject);
-    if (manner != LOOK) {
-        request->state = PC_REQUEST_INACTIVE;
-        if (!request->class->start) {
-            request->object.users--;
-            pc_request_release(request);
-            *place = NULL;
-        }
-    }
+    retire(place, manner);
     return error;
+}
+
+/* Reports a request that is not active. */
+PC_INLINE int report(struct pc_request **place, struct pc_status *status, enum manner manner)
+{
+    const struct pc_request *request = *place;
+    if (pc_unlikely(!is_in(request, PC_REQUEST_COMPLETE) || request->status.error ||
+                    request->class->conclude))
+        return report_unusual(place, status, manner);
+    if (status)
+        *status = request->status;
+    retire(place, manner);
+    return 0;
 }
 
 static void note(struct failure *failure, int error, int index)
@@ -80,9 +100,11 @@ static int fail_in_status(const struct failure *failure, struct pc_status *statu
 static bool none_is_active(void *argument)
 {
     struct list *list = argument;
-    while (list->found < list->count && !is_in(list->requests[list->found], PC_REQUEST_ACTIVE))
-        list->found++;
-    return list->found == list->count;
+    struct pc_request **next = list->requests + list->found, **end = list->requests + list->count;
+    while (next < end && !is_in(*next, PC_REQUEST_ACTIVE))
+        next++;
+    list->found = (int)(next - list->requests);
+    return next == end;
 }
 
 /* True if one is complete, or none ever will be: then `found` is MPI_UNDEFINED. */
@@ -123,16 +145,19 @@ static int any(struct list list, enum manner manner, int *index, bool *flag,
     return report(list.found == PC_UNDEFINED ? &none : &list.requests[list.found], status, manner);
 }
 
-static int all(struct list list, enum manner manner, bool *flag, struct pc_status *statuses)
+PC_INLINE int all(int count, struct pc_request **requests, enum manner manner, bool *flag,
+                  struct pc_status *statuses)
 {
-    *flag = reach(none_is_active, &list, manner);
+    *flag = reach(none_is_active, &(struct list){count, requests, 0}, manner);
     if (!*flag)
         return 0;
     struct failure failure;
     failure.error = 0;
-    for (int i = 0; i < list.count; i++)
-        note(&failure, report(&list.requests[i], statuses ? &statuses[i] : NULL, manner), i);
-    return fail_in_status(&failure, statuses, list.count);
+    for (int i = 0; statuses && i < count; i++)
+        note(&failure, report(&requests[i], &statuses[i], manner), i);
+    for (int i = 0; !statuses && i < count; i++)
+        note(&failure, report(&requests[i], NULL, manner), i);
+    return fail_in_status(&failure, statuses, count);
 }
 
 static int some(struct list list, enum manner manner, int *done, int *indices,
@@ -169,7 +194,7 @@ int pc_waitany(int count, struct pc_request **requests, int *index, struct pc_st
 
 int pc_waitall(int count, struct pc_request **requests, struct pc_status *statuses)
 {
-    return all((struct list){count, requests, 0}, WAIT, &(bool){0}, statuses);
+    return all(count, requests, WAIT, &(bool){0}, statuses);
 }
 
 int pc_waitsome(int count, struct pc_request **requests, int *done, int *indices,
@@ -191,7 +216,7 @@ int pc_testany(int count, struct pc_request **requests, int *index, bool *flag,
 
 int pc_testall(int count, struct pc_request **requests, bool *flag, struct pc_status *statuses)
 {
-    return all((struct list){count, requests, 0}, TEST, flag, statuses);
+    return all(count, requests, TEST, flag, statuses);
 }
 
 int pc_testsome(int count, struct pc_request **requests, int *done, int *indices,
@@ -214,7 +239,7 @@ int pc_request_get_status_any(int count, struct pc_request **requests, int *inde
 int pc_request_get_status_all(int count, struct pc_request **requests, bool *flag,
                               struct pc_status *statuses)
 {
-    return all((struct list){count, requests, 0}, LOOK, flag, statuses);
+    return all(count, requests, LOOK, flag, statuses);
 }
 
 int pc_request_get_status_some(int count, struct pc_request **requests, int *done, int *indices,

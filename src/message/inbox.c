@@ -7,12 +7,9 @@
 #include "message/stream.h"
 #include "transport/shm/inlet.h"
 
-enum { SPARE_CAPACITY = 128 };
+#include <assert.h>
 
-struct inbox {
-    struct pc_attachment attachment;
-    struct pc_matcher matchers[PC_CHANNELS];
-};
+enum { SPARE_CAPACITY = 128, CACHED_RECEIVES = 256, LOOKAHEAD = 4 /* packets */ };
 
 static struct pc_spares spare_messages = {.size = sizeof(struct pc_message) + SPARE_CAPACITY};
 
@@ -52,30 +49,25 @@ static struct pc_message *dequeue(struct pc_matcher *matcher, struct pc_arrived 
 static void destroy_inbox(struct pc_attachment *attachment)
 {
     static const struct pc_envelope any = {PC_ANY_SOURCE, PC_ANY_TAG};
-    struct inbox *inbox = (struct inbox *)attachment;
+    struct pc_inbox *inbox = (struct pc_inbox *)attachment;
     for (struct pc_matcher *each = inbox->matchers; each < inbox->matchers + PC_CHANNELS; each++) {
         for (struct pc_arrived *arrived; (arrived = pc_matcher_find_arrived(each, any));)
             pc_message_free(dequeue(each, arrived));
         pc_matcher_clear(each);
     }
     latest.context = 0;
+    latest.matcher = NULL;
     free(inbox);
 }
 
-PC_NOINLINE static struct inbox *attach_inbox(struct pc_comm *comm)
+struct pc_inbox *pc_inbox_attach(struct pc_comm *comm)
 {
-    struct inbox *inbox = pc_resize(NULL, 1, sizeof *inbox);
+    struct pc_inbox *inbox = pc_resize(NULL, 1, sizeof *inbox);
     inbox->attachment.destroy = destroy_inbox;
     for (int channel = 0; channel < PC_CHANNELS; channel++)
         pc_matcher_init(&inbox->matchers[channel]);
     comm->attached[PC_SLOT_MATCHERS] = &inbox->attachment;
     return inbox;
-}
-
-static struct pc_matcher *matcher_of(struct pc_comm *comm, unsigned channel)
-{
-    struct inbox *inbox = (struct inbox *)comm->attached[PC_SLOT_MATCHERS];
-    return &(pc_likely(inbox) ? inbox : attach_inbox(comm))->matchers[channel];
 }
 
 /* NULL if the packet's communicator has been freed. */
@@ -87,15 +79,22 @@ PC_INLINE struct pc_matcher *matcher_for(const struct pc_packet *packet)
     struct pc_comm *comm = pc_comm_of_context(context);
     if (pc_unlikely(!comm))
         return NULL;
-    latest.matcher = matcher_of(comm, context % PC_CHANNELS);
+    latest.matcher = pc_matcher_of(comm, context % PC_CHANNELS);
     latest.context = context;
     return latest.matcher;
 }
 
+static struct pc_envelope envelope_in(const struct pc_label *label)
+{
+    static_assert(PC_WORD_TAG == PC_WORD_SOURCE + 1, "an envelope is read in one piece");
+    struct pc_envelope envelope;
+    memcpy(&envelope, &label->word[PC_WORD_SOURCE], sizeof envelope);
+    return envelope;
+}
+
 static struct pc_envelope envelope_of(const struct pc_packet *packet)
 {
-    return (struct pc_envelope){(int)packet->label.word[PC_WORD_SOURCE],
-                                (int)packet->label.word[PC_WORD_TAG]};
+    return envelope_in(&packet->label);
 }
 
 static struct pc_heading heading_of(const struct pc_packet *packet, struct pc_offer offer)
@@ -104,16 +103,16 @@ static struct pc_heading heading_of(const struct pc_packet *packet, struct pc_of
                                packet->process, offer};
 }
 
-PC_INLINE void unpost(struct pc_receive *receive)
+PC_INLINE void unpost(struct pc_matcher *matcher, struct pc_receive *receive)
 {
-    pc_matcher_remove_posted(receive->matcher, &receive->posted);
+    pc_matcher_remove_posted(matcher, &receive->posted);
     receive->matcher = NULL;
     pc_message_counters.posted_receives--;
 }
 
 void pc_inbox_withdraw(struct pc_receive *receive)
 {
-    unpost(receive);
+    unpost(receive->matcher, receive);
 }
 
 PC_INLINE void keep(struct pc_matcher *matcher, const struct pc_packet *packet,
@@ -145,27 +144,24 @@ PC_NOINLINE static void keep_short(struct pc_matcher *matcher, const struct pc_p
     keep(matcher, packet, (struct pc_offer){.size = size}, packet->payload, size);
 }
 
-static const struct pc_map_slot *hint_ahead(const struct pc_matcher *matcher,
-                                            const struct pc_packet *packet, unsigned lines)
+static const struct pc_list *bucket_for(const struct pc_matcher *matcher,
+                                        const struct pc_ring_slot *slot)
 {
-    const struct pc_label *label = pc_inlet_peek(packet->inlet, lines);
-    if (!label)
-        return NULL;
-    struct pc_envelope envelope = {(int)label->word[PC_WORD_SOURCE], (int)label->word[PC_WORD_TAG]};
-    return pc_matcher_posted_hint(matcher, envelope);
+    return pc_index_bucket(&matcher->posted_index, pc_envelope_bits(envelope_in(&slot->label)));
 }
 
-/* A queue long enough for an index does not fit the cache. So this fetches the index entry of a
- * later packet, and the receive of a nearer one, whose entry it fetched before. */
-PC_NOINLINE static void look_ahead(const struct pc_matcher *matcher, const struct pc_packet *packet)
+/* Many posted receives do not fit the cache. So this fetches the bucket of a later packet, and
+ * the receive of a nearer one, whose bucket it fetched before. */
+PC_INLINE void look_ahead(const struct pc_matcher *matcher, const struct pc_packet *packet)
 {
-    const struct pc_map_slot *near = hint_ahead(matcher, packet, 2);
-    if (!near)
+    const struct pc_ring_slot *slot = pc_packet_slot(packet);
+    if (!slot)
         return;
-    __builtin_prefetch(hint_ahead(matcher, packet, 4));
-    const char *receive =
-        pc_offset(near->value, -(int64_t)offsetof(struct pc_receive, posted.same));
-    for (size_t at = 0; at < offsetof(struct pc_receive, owed) + PC_CACHE_LINE; at += PC_CACHE_LINE)
+    __builtin_prefetch(bucket_for(matcher, slot + 2 * LOOKAHEAD));
+    const char *receive = pc_offset(bucket_for(matcher, slot + LOOKAHEAD)->next,
+                                    -(int64_t)offsetof(struct pc_receive, posted));
+#pragma GCC unroll 3
+    for (size_t at = 0; at < sizeof(struct pc_receive); at += PC_CACHE_LINE)
         __builtin_prefetch(pc_offset(receive, (int64_t)at));
 }
 
@@ -176,7 +172,7 @@ static void on_short(const struct pc_packet *packet)
         return;
     int64_t size = (int64_t)packet->length;
     pc_message_counters.short_bytes += packet->length;
-    if (pc_unlikely(matcher->posted_index.count))
+    if (pc_unlikely(matcher->posted_index.count > CACHED_RECEIVES))
         look_ahead(matcher, packet);
     struct pc_posted *posted = pc_matcher_find_posted(matcher, envelope_of(packet));
     if (!posted) {
@@ -184,9 +180,10 @@ static void on_short(const struct pc_packet *packet)
         return;
     }
     struct pc_receive *receive = PC_CONTAINER(posted, struct pc_receive, posted);
-    pc_stream_write(&receive->data, 0, packet->payload, size);
-    unpost(receive);
-    pc_receive_match(receive, envelope_of(packet), packet->label.word[PC_WORD_STAMP], size);
+    unpost(matcher, receive);
+    int64_t fitting =
+        pc_receive_match(receive, envelope_of(packet), packet->label.word[PC_WORD_STAMP], size);
+    pc_stream_write_within(&receive->data, 0, packet->payload, fitting);
     if (receive->blocking)
         pc_inlet_pause(packet->inlet);
     pc_request_complete(&receive->request);
@@ -206,7 +203,7 @@ static void on_offer(const struct pc_packet *packet)
     } else if (pc_offer_stands(packet->process, offer->claim, true)) {
         struct pc_receive *receive = PC_CONTAINER(posted, struct pc_receive, posted);
         struct pc_heading heading = heading_of(packet, *offer);
-        unpost(receive);
+        unpost(matcher, receive);
         pc_receive_deliver(receive, &heading, offer + 1, enclosed);
     }
 }
@@ -242,7 +239,7 @@ PC_INLINE struct pc_message *find(struct pc_matcher *matcher, struct pc_envelope
 struct pc_message *pc_inbox_find(const struct pc_route *route, bool take)
 {
     struct pc_envelope wanted = {route->rank, route->tag};
-    return find(matcher_of(route->comm, route->channel), wanted, take);
+    return find(pc_matcher_of(route->comm, route->channel), wanted, take);
 }
 
 void pc_message_deliver(struct pc_message *message, struct pc_receive *receive)
@@ -252,21 +249,17 @@ void pc_message_deliver(struct pc_message *message, struct pc_receive *receive)
     pc_receive_deliver(receive, &message->heading, message->bytes, message->present);
 }
 
-bool pc_inbox_take_whole(const struct pc_route *route, const struct pc_data *data,
-                         struct pc_status *status)
+bool pc_inbox_take_whole(struct pc_matcher *matcher, struct pc_envelope wanted,
+                         const struct pc_data *data, struct pc_status *status)
 {
-    struct pc_matcher *matcher = matcher_of(route->comm, route->channel);
-    if (pc_list_is_empty(&matcher->arrived))
-        return false;
     struct pc_message *message =
         PC_CONTAINER(matcher->arrived.next, struct pc_message, arrived.order);
     struct pc_envelope envelope = message->arrived.envelope;
     int64_t size = message->heading.offer.size;
-    if (!pc_matches((struct pc_envelope){route->rank, route->tag}, envelope) ||
-        message->heading.offer.kind != PC_OFFER_EAGER || message->present < size ||
-        size > pc_data_size(data))
+    if (!pc_matches(wanted, envelope) || message->heading.offer.kind != PC_OFFER_EAGER ||
+        message->present < size || size > pc_data_size(data))
         return false;
-    pc_stream_write(data, 0, message->bytes, size);
+    pc_stream_write_within(data, 0, message->bytes, size);
     if (status)
         *status = (struct pc_status){
             .source = envelope.source, .tag = envelope.tag, .bytes = size, .filled = true};
@@ -274,29 +267,26 @@ bool pc_inbox_take_whole(const struct pc_route *route, const struct pc_data *dat
     return true;
 }
 
-void pc_inbox_receive(struct pc_receive *receive)
+bool pc_inbox_take(struct pc_matcher *matcher, struct pc_receive *receive)
 {
-    struct pc_matcher *matcher = matcher_of(receive->route.comm, receive->route.channel);
-    struct pc_envelope wanted = {receive->route.rank, receive->route.tag};
-    struct pc_message *message = find(matcher, wanted, true);
-    if (message) {
-        pc_message_deliver(message, receive);
-        pc_message_free(message);
-        return;
-    }
-    receive->matcher = matcher;
-    receive->posted.wanted = wanted;
-    pc_matcher_add_posted(matcher, &receive->posted);
-    pc_message_counters.posted_receives++;
+    struct pc_message *message = find(matcher, receive->wanted, true);
+    if (!message)
+        return false;
+    pc_message_deliver(message, receive);
+    pc_message_free(message);
+    return true;
 }
 
 static void visit_inbox(struct pc_comm *comm, pc_unmatched_visitor *visit, void *argument)
 {
-    struct pc_matcher *matcher = matcher_of(comm, PC_CHANNEL_USER);
-    for (struct pc_list *node = matcher->posted.next; node != &matcher->posted; node = node->next) {
-        const struct pc_receive *receive = PC_CONTAINER(node, struct pc_receive, posted.order);
-        visit(argument, &receive->route, &receive->request, false);
+    struct pc_matcher *matcher = pc_matcher_of(comm, PC_CHANNEL_USER);
+    struct pc_posted **posted = pc_matcher_list_posted(matcher);
+    for (struct pc_posted **each = posted; *each; each++) {
+        const struct pc_receive *receive = PC_CONTAINER(*each, struct pc_receive, posted);
+        struct pc_route route = pc_receive_route(receive);
+        visit(argument, &route, &receive->request, false);
     }
+    free(posted);
     for (struct pc_list *node = matcher->arrived.next; node != &matcher->arrived;
          node = node->next) {
         const struct pc_heading *heading =

@@ -1,6 +1,7 @@
 /* A communicator's inbox: where arriving messages meet posted receives, or wait for them. */
 #pragma once
 
+#include "message/lifecycle.h"
 #include "message/receiver.h"
 
 /* A message that arrived before its receive. It is an object only once a matched probe took it. */
@@ -16,13 +17,37 @@ struct pc_message {
 
 void pc_inboxes_start(void);
 
-/* Matches an active receive with a waiting message, or else posts it. */
-void pc_inbox_receive(struct pc_receive *receive);
+struct pc_inbox {
+    struct pc_attachment attachment;
+    struct pc_matcher matchers[PC_CHANNELS];
+};
+
+PC_COLD struct pc_inbox *pc_inbox_attach(struct pc_comm *comm);
+
+static inline struct pc_matcher *pc_matcher_of(struct pc_comm *comm, unsigned channel)
+{
+    struct pc_inbox *inbox = (struct pc_inbox *)comm->attached[PC_SLOT_MATCHERS];
+    return &(inbox ? inbox : pc_inbox_attach(comm))->matchers[channel];
+}
+
+/* Gives an active receive the oldest waiting message that it matches, if there is one. */
+bool pc_inbox_take(struct pc_matcher *matcher, struct pc_receive *receive);
+
+/* The same, or else posts it. */
+PC_INLINE void pc_inbox_receive(struct pc_receive *receive, const struct pc_route *route)
+{
+    struct pc_matcher *matcher = pc_matcher_of(route->comm, route->channel);
+    if (pc_unlikely(!pc_list_is_empty(&matcher->arrived)) && pc_inbox_take(matcher, receive))
+        return;
+    receive->matcher = matcher;
+    pc_matcher_add_posted(matcher, &receive->posted, (struct pc_envelope){route->rank, route->tag});
+    pc_message_counters.posted_receives++;
+}
 
 /* The whole of a receive whose message is the oldest waiting, complete, and owed no answer.
- * Returns false if this one needs a request. `status` may be NULL. */
-bool pc_inbox_take_whole(const struct pc_route *route, const struct pc_data *data,
-                         struct pc_status *status);
+ * Returns false if this one needs a request. Some message is waiting. `status` may be NULL. */
+bool pc_inbox_take_whole(struct pc_matcher *matcher, struct pc_envelope wanted,
+                         const struct pc_data *data, struct pc_status *status);
 
 /* Takes back a receive that is posted. */
 void pc_inbox_withdraw(struct pc_receive *receive);

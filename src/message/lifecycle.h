@@ -33,4 +33,4 @@ struct pc_message_counters {
     unsigned long long network_packets, network_bytes;                               /* sent */
 };
 
-extern struct pc_message_counters pc_message_counters;
+PC_GLOBAL struct pc_message_counters pc_message_counters;

@@ -1,12 +1,13 @@
-/* A matcher: the posted receives and the unmatched messages of one channel, each oldest first.
+/* A matcher: the posted receives and the unmatched messages of one channel.
  *
- * A search tries the head of its queue, then a few more entries, and beyond that builds a hash
- * index, which lasts until the queue is empty. The result is always the oldest match.
+ * Both wait in a queue, oldest first. A search tries the head, then a few more entries, and beyond
+ * that uses a hash index. Receives move from their queue to the index, so those in the index are
+ * the older ones. Messages stay in their queue, and their indexes last until it is empty.
+ * The result is always the oldest match.
  */
 #pragma once
 
 #include "base/list.h"
-#include "base/map.h"
 #include "parcell/constants.h"
 
 /* A pattern says which of source and tag are wildcards. Having both needs no index of messages. */
@@ -16,25 +17,35 @@ struct pc_envelope {
     int source, tag;
 };
 
+/* A hash table of lists. Entries with equal keys are in one list, oldest first. */
+struct pc_index {
+    struct pc_list *buckets;
+    size_t count, room; /* there are twice as many buckets as there is room for entries */
+    unsigned shift;
+};
+
+struct pc_index_entry {
+    struct pc_list node;
+    struct pc_envelope key;
+};
+
 struct pc_posted {
-    struct pc_list order;
-    struct pc_list same; /* a circle of the entries with its key, while there is an index */
-    struct pc_envelope wanted;
-    uint64_t sequence;
+    struct pc_index_entry entry;
+    uint64_t sequence; /* orders those in the index; 0 in the queue */
 };
 
 struct pc_arrived {
     struct pc_list order;
-    struct pc_list same[PC_INDEXED_PATTERNS];
     struct pc_envelope envelope;
+    struct pc_index_entry entries[PC_INDEXED_PATTERNS];
 };
 
 struct pc_matcher {
     struct pc_list posted, arrived;
+    struct pc_index posted_index;
     uint64_t sequence;
-    unsigned posted_patterns;   /* a bit for each that the index has held */
-    struct pc_map posted_index; /* each index gives the oldest of a circle */
-    struct pc_map arrived_index[PC_INDEXED_PATTERNS];
+    unsigned wild_patterns; /* a bit for each that the index has held since it was empty */
+    struct pc_index arrived_index[PC_INDEXED_PATTERNS];
 };
 
 void pc_matcher_init(struct pc_matcher *matcher);
@@ -48,48 +59,82 @@ static inline bool pc_matches(struct pc_envelope wanted, struct pc_envelope enve
            (wanted.tag == envelope.tag || wanted.tag == PC_ANY_TAG);
 }
 
-void pc_matcher_index_posted(struct pc_matcher *matcher, struct pc_posted *posted);
-void pc_matcher_unindex_posted(struct pc_matcher *matcher, struct pc_posted *posted);
-struct pc_posted *pc_matcher_search_posted(struct pc_matcher *matcher, struct pc_envelope envelope);
-struct pc_arrived *pc_matcher_search_arrived(struct pc_matcher *matcher, struct pc_envelope wanted);
-
-static inline void pc_matcher_add_posted(struct pc_matcher *matcher, struct pc_posted *posted)
+static inline uint64_t pc_envelope_bits(struct pc_envelope envelope)
 {
-    posted->sequence = matcher->sequence++;
-    pc_list_append(&matcher->posted, &posted->order);
-    if (pc_unlikely(matcher->posted_index.count))
-        pc_matcher_index_posted(matcher, posted);
+    uint64_t bits;
+    __builtin_memcpy(&bits, &envelope, sizeof bits);
+    return bits;
+}
+
+/* The index has held an entry. */
+static inline struct pc_list *pc_index_bucket(const struct pc_index *index, uint64_t key)
+{
+    /* The halves are the fractions of the root of 2 and of the golden ratio, which spread a run
+     * of sources and a run of tags evenly. */
+    return &index->buckets[key * 0x6a09e6679e3779b9U >> index->shift];
+}
+
+/* The oldest entry with this key, or NULL. The index has held an entry. */
+static inline struct pc_index_entry *pc_index_find(const struct pc_index *index, uint64_t key)
+{
+    struct pc_list *bucket = pc_index_bucket(index, key);
+    for (struct pc_list *node = bucket->next; node != bucket; node = node->next) {
+        struct pc_index_entry *entry = (struct pc_index_entry *)node;
+        if (pc_likely(pc_envelope_bits(entry->key) == key))
+            return entry;
+    }
+    return NULL;
+}
+
+static inline void pc_matcher_add_posted(struct pc_matcher *matcher, struct pc_posted *posted,
+                                         struct pc_envelope wanted)
+{
+    posted->entry.key = wanted;
+    posted->sequence = 0;
+    pc_list_append(&matcher->posted, &posted->entry.node);
 }
 
 static inline void pc_matcher_remove_posted(struct pc_matcher *matcher, struct pc_posted *posted)
 {
-    pc_list_remove(&posted->order);
-    if (pc_unlikely(matcher->posted_index.count))
-        pc_matcher_unindex_posted(matcher, posted);
+    if (posted->sequence)
+        matcher->posted_index.count--;
+    pc_list_remove(&posted->entry.node);
 }
 
-/* The oldest receive that would take this message, or NULL. It stays in the queue. */
+struct pc_posted *pc_matcher_search_posted(struct pc_matcher *matcher, struct pc_envelope envelope);
+
+/* The oldest receive that would take this message, or NULL. It stays posted. */
 static inline struct pc_posted *pc_matcher_find_posted(struct pc_matcher *matcher,
                                                        struct pc_envelope envelope)
 {
-    if (pc_list_is_empty(&matcher->posted))
-        return NULL;
-    struct pc_posted *head = PC_CONTAINER(matcher->posted.next, struct pc_posted, order);
-    if (pc_likely(pc_matches(head->wanted, envelope)))
-        return head;
+    if (pc_likely(!matcher->posted_index.count)) {
+        if (pc_list_is_empty(&matcher->posted))
+            return NULL;
+        struct pc_posted *head = (struct pc_posted *)matcher->posted.next;
+        if (pc_likely(pc_matches(head->entry.key, envelope)))
+            return head;
+    } else if (!matcher->wild_patterns) {
+        struct pc_index_entry *entry =
+            pc_index_find(&matcher->posted_index, pc_envelope_bits(envelope));
+        if (pc_likely(entry))
+            return (struct pc_posted *)entry;
+    }
     return pc_matcher_search_posted(matcher, envelope);
 }
 
-/* Where the index of posted receives, which exists, would look first for this envelope. */
-const struct pc_map_slot *pc_matcher_posted_hint(const struct pc_matcher *matcher,
-                                                 struct pc_envelope envelope);
+/* All posted receives, oldest first, and then NULL. The caller frees the array. */
+struct pc_posted **pc_matcher_list_posted(struct pc_matcher *matcher);
 
 void pc_matcher_add_arrived(struct pc_matcher *matcher, struct pc_arrived *arrived);
 void pc_matcher_remove_arrived(struct pc_matcher *matcher, struct pc_arrived *arrived);
+struct pc_arrived *pc_matcher_search_arrived(struct pc_matcher *matcher, struct pc_envelope wanted);
 
 /* The oldest message that this receive would take, or NULL. It stays in the queue. */
 static inline struct pc_arrived *pc_matcher_find_arrived(struct pc_matcher *matcher,
                                                          struct pc_envelope wanted)
 {
-    return pc_list_is_empty(&matcher->arrived) ? NULL : pc_matcher_search_arrived(matcher, wanted);
+    if (pc_list_is_empty(&matcher->arrived))
+        return NULL;
+    struct pc_arrived *head = PC_CONTAINER(matcher->arrived.next, struct pc_arrived, order);
+    return pc_matches(wanted, head->envelope) ? head : pc_matcher_search_arrived(matcher, wanted);
 }

@@ -1,22 +1,20 @@
 #include "message/receive.h"
 
-#include "base/lane.h"
-#include "base/spares.h"
-#include "message/inbox.h"
 #include "object/errhandler.h"
 
-static struct pc_spares spare_receives = {.size = sizeof(struct pc_receive)};
+struct pc_spares pc_spare_receives = {.size = sizeof(struct pc_receive)};
 
-static int begin(struct pc_request *request)
+void pc_receive_nothing(struct pc_receive *receive)
+{
+    receive->request.status = pc_no_process_status();
+    pc_request_complete(&receive->request);
+}
+
+static int start(struct pc_request *request)
 {
     struct pc_receive *receive = (struct pc_receive *)request;
-    if (pc_likely(receive->route.rank != PC_PROC_NULL)) {
-        receive->poster = pc_lane.call.name;
-        pc_inbox_receive(receive);
-    } else {
-        request->status = pc_no_process_status();
-        pc_request_complete(request);
-    }
+    struct pc_route route = pc_receive_route(receive);
+    pc_receive_begin(receive, &route);
     return 0;
 }
 
@@ -35,75 +33,36 @@ static void destroy(struct pc_request *request)
 {
     struct pc_receive *receive = (struct pc_receive *)request;
     pc_release(receive->data.type);
-    pc_spare_give_back(&spare_receives, receive);
+    pc_spare_give_back(&pc_spare_receives, receive);
 }
 
-static const struct pc_request_class once = {.cancel = cancel, .destroy = destroy};
+const struct pc_request_class pc_receive_class = {.cancel = cancel, .destroy = destroy};
 static const struct pc_request_class persistent = {
-    .start = begin, .cancel = cancel, .destroy = destroy};
-
-PC_INLINE struct pc_receive *new_receive(const struct pc_request_class *class,
-                                         const struct pc_route *route, const struct pc_data *data)
-{
-    struct pc_receive *receive = pc_spare_take(&spare_receives);
-    pc_request_init(&receive->request, class, (struct pc_entity *)route->comm);
-    receive->matcher = NULL;
-    /* Field by field: a wide load of what was just stored in parts would stall. */
-    receive->route = (struct pc_route){route->comm, route->rank, route->tag, route->channel, 0};
-    receive->data.base = data->base;
-    receive->data.count = data->count;
-    receive->data.type = data->type;
-    receive->blocking = false;
-    pc_hold(data->type);
-    return receive;
-}
-
-PC_INLINE struct pc_receive *start_receive(const struct pc_route *route, const struct pc_data *data)
-{
-    struct pc_receive *receive = new_receive(&once, route, data);
-    pc_request_activate(&receive->request);
-    begin(&receive->request);
-    return receive;
-}
+    .start = start, .cancel = cancel, .destroy = destroy};
 
 struct pc_request *pc_route_receive(const struct pc_route *route, const struct pc_data *data)
 {
-    return &start_receive(route, data)->request;
+    return &pc_receive_start(route, data)->request;
 }
 
 int pc_recv(const struct pc_data *data, int source, int tag, struct pc_comm *comm,
             struct pc_status *status)
 {
     struct pc_route route = pc_user_route(comm, source, tag);
-    if (pc_likely(!pc_lane.observed) && pc_inbox_take_whole(&route, data, status))
+    struct pc_matcher *matcher = pc_matcher_of(comm, PC_CHANNEL_USER);
+    if (!pc_list_is_empty(&matcher->arrived) && pc_likely(!pc_lane.observed) &&
+        pc_inbox_take_whole(matcher, (struct pc_envelope){source, tag}, data, status))
         return 0;
-    struct pc_receive *receive = start_receive(&route, data);
-    struct pc_request *request = &receive->request;
+    struct pc_receive *receive = pc_receive_start(&route, data);
     receive->blocking = true;
-    pc_request_wait(request);
-    if (pc_unlikely(request->status.error))
-        return pc_request_finish(request, status);
-    /* Nobody else has seen this request, so it goes without asking its class. */
-    if (status)
-        *status = request->status;
-    destroy(request);
-    pc_release(comm);
-    return 0;
-}
-
-int pc_irecv(const struct pc_data *data, int source, int tag, struct pc_comm *comm,
-             struct pc_request **request)
-{
-    struct pc_route route = pc_user_route(comm, source, tag);
-    *request = &start_receive(&route, data)->request;
-    return 0;
+    return pc_request_finish(&receive->request, status);
 }
 
 int pc_recv_init(const struct pc_data *data, int source, int tag, struct pc_comm *comm,
                  struct pc_request **request)
 {
     struct pc_route route = pc_user_route(comm, source, tag);
-    *request = &new_receive(&persistent, &route, data)->request;
+    *request = &pc_receive_new(&persistent, &route, data)->request;
     return 0;
 }
 
@@ -119,7 +78,7 @@ int pc_imrecv(const struct pc_data *data, struct pc_message *message, struct pc_
         *request = pc_route_receive(&route, data);
         return 0;
     }
-    struct pc_receive *receive = new_receive(&once, &route, data);
+    struct pc_receive *receive = pc_receive_new(&pc_receive_class, &route, data);
     pc_request_activate(&receive->request);
     receive->poster = pc_lane.call.name;
     pc_message_deliver(message, receive);

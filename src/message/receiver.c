@@ -72,7 +72,7 @@ struct pc_receive *pc_receive_of_id(uint32_t id)
 int pc_receive_sender(const struct pc_receive *receive)
 {
     /* A message that came before its communicator had members could name any source. */
-    const struct pc_group *group = receive->route.comm->target;
+    const struct pc_group *group = pc_receive_comm(receive)->target;
     int source = receive->request.status.source;
     return source < group->size ? pc_group_process(group, source) : pc_self.rank;
 }

@@ -5,22 +5,38 @@
 #include "message/peer.h"
 #include "message/protocol.h"
 
+/* Three cache lines: a program may have thousands posted. The subject is its communicator. */
 struct pc_receive {
     struct pc_request request;
-    struct pc_posted posted;
+    struct pc_data data;        /* its type is held */
     struct pc_matcher *matcher; /* in which it is posted; NULL once it is matched */
-    struct pc_route route;
-    struct pc_data data; /* its type is held */
-    const char *poster;  /* the call that started it */
-    bool blocking;       /* its caller waits for it alone */
+    const char *poster;         /* the call that started it */
+    struct pc_envelope wanted;
+    enum pc_channel channel;
+    bool blocking; /* its caller waits for it alone */
 
-    /* Of a message that comes in parts. */
-    int64_t owed;
-    uint32_t id;
-    enum pc_way way;
-    struct pc_pace *pace; /* NULL unless the transfer is timed */
-    int64_t started;
+    union {
+        struct pc_posted posted;
+
+        /* From the match on, of a message that comes in parts. */
+        struct {
+            int64_t owed;
+            uint32_t id;
+            struct pc_pace *pace; /* NULL unless the transfer is timed */
+        };
+    };
 };
+
+static inline struct pc_comm *pc_receive_comm(const struct pc_receive *receive)
+{
+    return (struct pc_comm *)receive->request.subject;
+}
+
+static inline struct pc_route pc_receive_route(const struct pc_receive *receive)
+{
+    return (struct pc_route){pc_receive_comm(receive), receive->wanted.source, receive->wanted.tag,
+                             receive->channel, 0};
+}
 
 /* What is known of a message when its first packet arrives. */
 struct pc_heading {
@@ -37,17 +53,19 @@ void pc_receivers_start(void);
 PC_GLOBAL int64_t pc_match_review_mask;
 PC_COLD void pc_receive_review_match(struct pc_receive *receive, int64_t size);
 
-/* Fills in the status of a receive that has been matched. */
-static inline void pc_receive_match(struct pc_receive *receive, struct pc_envelope envelope,
-                                    uint32_t stamp, int64_t size)
+/* Fills in the status of a receive that has been matched. Returns how many of the bytes fit. */
+static inline int64_t pc_receive_match(struct pc_receive *receive, struct pc_envelope envelope,
+                                       uint32_t stamp, int64_t size)
 {
     struct pc_status *status = &receive->request.status;
     status->source = envelope.source;
     status->tag = envelope.tag;
     status->stamp = stamp;
     status->bytes = size;
-    if (pc_unlikely(size > (pc_data_size(&receive->data) | pc_match_review_mask)))
-        pc_receive_review_match(receive, size);
+    if (pc_likely(size <= (pc_data_size(&receive->data) | pc_match_review_mask)))
+        return size;
+    pc_receive_review_match(receive, size);
+    return status->bytes;
 }
 
 /* Gives a receive its message, of which the first `present` bytes are at `bytes`, and arranges

@@ -1,19 +1,19 @@
 #include "message/request.h"
 
 #include "base/error.h"
-#include "base/spares.h"
 #include "message/progress.h"
 
-static struct pc_spares plain_requests = {.size = sizeof(struct pc_request)};
+struct pc_spares pc_plain_requests = {.size = sizeof(struct pc_request)};
+
+uint32_t pc_request_new_pass(void)
+{
+    static uint32_t passes;
+    return ++passes ? passes : ++passes;
+}
 
 void pc_request_destroy(struct pc_object *object)
 {
-    struct pc_request *request = (struct pc_request *)object;
-    struct pc_entity *subject = request->subject;
-    if (pc_unlikely(request->failure))
-        free(request->failure);
-    request->class->destroy(request);
-    pc_release(subject);
+    pc_request_dismantle((struct pc_request *)object);
 }
 
 void pc_request_fail(struct pc_request *request, int error)
@@ -64,7 +64,7 @@ int pc_request_finish(struct pc_request *request, struct pc_status *status)
 
 static void destroy_plain(struct pc_request *request)
 {
-    pc_spare_give_back(&plain_requests, request);
+    pc_spare_give_back(&pc_plain_requests, request);
 }
 
 int pc_request_keep_going(struct pc_request *request)
@@ -73,12 +73,13 @@ int pc_request_keep_going(struct pc_request *request)
     return 0;
 }
 
+const struct pc_request_class pc_plain_request_class = {.cancel = pc_request_keep_going,
+                                                        .destroy = destroy_plain};
+
 struct pc_request *pc_request_new(struct pc_entity *subject)
 {
-    static const struct pc_request_class plain = {.cancel = pc_request_keep_going,
-                                                  .destroy = destroy_plain};
-    struct pc_request *request = pc_spare_take(&plain_requests);
-    pc_request_init(request, &plain, subject);
+    struct pc_request *request = pc_spare_take(&pc_plain_requests);
+    pc_request_init(request, &pc_plain_request_class, subject);
     pc_request_activate(request);
     return request;
 }

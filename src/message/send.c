@@ -1,6 +1,15 @@
 #include "message/send.h"
 
-#include "message/sender.h"
+bool pc_send_lines(struct pc_link *link, struct pc_label label, struct pc_data data)
+{
+    int64_t size = pc_data_size(&data);
+    void *payload = pc_link_reserve(link, (size_t)size);
+    if (pc_unlikely(!payload))
+        return false;
+    pc_stream_read(&data, 0, payload, size);
+    pc_link_commit(link, PC_PACKET_SHORT, label, (size_t)size);
+    return true;
+}
 
 bool pc_route_try_send(const struct pc_route *route, const struct pc_data *data)
 {
@@ -9,47 +18,27 @@ bool pc_route_try_send(const struct pc_route *route, const struct pc_data *data)
 
 struct pc_request *pc_route_send(const struct pc_route *route, const struct pc_data *data)
 {
-    if (!pc_send_short(route, data))
-        return &pc_send_start(route, data, PC_SEND_STANDARD)->request;
-    struct pc_request *request = pc_request_new(&route->comm->entity);
-    pc_request_complete(request);
-    return request;
+    if (pc_send_short(route, data))
+        return pc_request_done(&route->comm->entity);
+    return &pc_send_start(route, data, PC_SEND_STANDARD)->request;
 }
 
-PC_NOINLINE static int send_and_wait(const struct pc_data *data, int dest, int tag,
-                                     struct pc_comm *comm, enum pc_send_mode mode)
+struct pc_request *pc_send_by_request(struct pc_data data, int dest, int tag, struct pc_comm *comm,
+                                      enum pc_send_mode mode)
 {
     struct pc_route route = pc_user_route(comm, dest, tag);
-    return pc_request_finish(&pc_send_start(&route, data, mode)->request, NULL);
-}
-
-int pc_send(const struct pc_data *data, int dest, int tag, struct pc_comm *comm)
-{
-    struct pc_route route = pc_user_route(comm, dest, tag);
-    if (pc_likely(pc_send_short(&route, data)))
-        return 0;
-    return send_and_wait(data, dest, tag, comm, PC_SEND_STANDARD);
+    return &pc_send_start(&route, &data, mode)->request;
 }
 
 int pc_ssend(const struct pc_data *data, int dest, int tag, struct pc_comm *comm)
 {
-    return send_and_wait(data, dest, tag, comm, PC_SEND_SYNCHRONOUS);
-}
-
-int pc_isend(const struct pc_data *data, int dest, int tag, struct pc_comm *comm,
-             struct pc_request **request)
-{
-    struct pc_route route = pc_user_route(comm, dest, tag);
-    *request = pc_route_send(&route, data);
-    pc_backlogs_nudge();
-    return 0;
+    return pc_request_finish(pc_send_by_request(*data, dest, tag, comm, PC_SEND_SYNCHRONOUS), NULL);
 }
 
 int pc_issend(const struct pc_data *data, int dest, int tag, struct pc_comm *comm,
               struct pc_request **request)
 {
-    struct pc_route route = pc_user_route(comm, dest, tag);
-    *request = &pc_send_start(&route, data, PC_SEND_SYNCHRONOUS)->request;
+    *request = pc_send_by_request(*data, dest, tag, comm, PC_SEND_SYNCHRONOUS);
     return 0;
 }
 

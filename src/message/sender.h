@@ -33,6 +33,9 @@ bool pc_sends_await_answers(void);
 /* PC_PACKET_MOST; or -1 while profiling, so that every send comes to pc_send_begin. */
 PC_GLOBAL int64_t pc_short_send_limit;
 
+/* The rest of a short send that takes more than a line, or has gaps. */
+bool pc_send_lines(struct pc_link *link, struct pc_label label, struct pc_data data);
+
 /* The whole of a short send. Returns false if this one needs a request. */
 PC_INLINE bool pc_send_short(const struct pc_route *route, const struct pc_data *data)
 {
@@ -42,12 +45,11 @@ PC_INLINE bool pc_send_short(const struct pc_route *route, const struct pc_data 
     struct pc_peer *peer = pc_known_peer(pc_group_process(route->comm->target, route->rank));
     if (pc_unlikely(!peer || !peer->link.ring || !pc_list_is_empty(&peer->backlog)))
         return false;
-    void *payload = pc_link_reserve(&peer->link, (size_t)size);
-    if (pc_unlikely(!payload))
-        return false;
-    pc_stream_read(data, 0, payload, size);
-    pc_link_commit(&peer->link, PC_PACKET_SHORT, pc_envelope_label(route), (size_t)size);
-    return true;
+    struct pc_label label = pc_envelope_label(route);
+    if (pc_unlikely((uint64_t)size > PC_SLOT_MOST || !data->type->contiguous))
+        return pc_send_lines(&peer->link, label, *data);
+    return pc_link_send_line(&peer->link, PC_PACKET_SHORT, label, pc_data_start(data),
+                             (size_t)size);
 }
 
 /* Makes an inactive request. The class is this file's own, or one built on the two below. */

@@ -22,6 +22,11 @@ static inline struct pc_status pc_empty_status(void)
     return pc_status_of_nothing;
 }
 
+static inline void pc_status_clear(struct pc_status *status)
+{
+    __builtin_memcpy(status, &pc_status_of_nothing, sizeof *status);
+}
+
 struct pc_type;
 
 /* A count that the bytes do not make up exactly is MPI_UNDEFINED. */

@@ -12,15 +12,20 @@ PC_INLINE void pc_stream_read(const struct pc_data *data, int64_t offset, void *
         pc_data_pack(data, offset, to, bytes);
 }
 
+PC_INLINE void pc_stream_write_within(const struct pc_data *data, int64_t offset, const void *from,
+                                      int64_t bytes)
+{
+    if (pc_likely(pc_data_is_run(data)))
+        pc_copy(pc_offset(pc_data_start(data), offset), from, (size_t)bytes);
+    else if (bytes)
+        pc_data_unpack(data, offset, from, bytes);
+}
+
 /* Drops whatever lies past the end of the buffer. */
 PC_INLINE void pc_stream_write(const struct pc_data *data, int64_t offset, const void *from,
                                int64_t bytes)
 {
     bytes = pc_min(bytes, pc_data_size(data) - offset);
-    if (bytes <= 0)
-        return;
-    if (pc_likely(pc_data_is_run(data)))
-        pc_copy(pc_offset(pc_data_start(data), offset), from, (size_t)bytes);
-    else
-        pc_data_unpack(data, offset, from, bytes);
+    if (bytes > 0)
+        pc_stream_write_within(data, offset, from, bytes);
 }

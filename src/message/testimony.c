@@ -18,6 +18,7 @@ enum { PATIENCE_MILLISECONDS = 200 };
 struct gathering {
     struct pc_statement *statement;
     bool awaited;
+    uint32_t pass; /* with which the awaited requests are marked */
 };
 
 static struct pc_list waiters = PC_LIST_EMPTY(waiters);
@@ -81,28 +82,28 @@ static void gather(void *argument, const struct pc_route *route, const struct pc
     enum pc_stated_kind kind = !request  ? PC_STATED_UNRECEIVED
                                : is_send ? PC_STATED_SEND
                                          : PC_STATED_RECEIVE;
-    if ((whole && whole->listed) == gathering->awaited)
+    if ((whole && whole->pass == gathering->pass) == gathering->awaited)
         state_message(gathering->statement, kind, route, gathering->awaited);
 }
 
-static void list_awaited(bool listed)
+static void mark_awaited(uint32_t pass)
 {
     for (struct pc_list *node = waiters.next; node != &waiters; node = node->next) {
         const struct pc_awaited *awaited = PC_CONTAINER(node, struct pc_waiter, node)->awaited;
         for (int i = 0; awaited && i < awaited->count; i++)
             if (awaited->requests[i])
-                awaited->requests[i]->listed = listed;
+                awaited->requests[i]->pass = pass;
     }
 }
 
 static void state_messages(struct pc_statement *statement)
 {
-    list_awaited(true);
+    uint32_t pass = pc_request_new_pass();
+    mark_awaited(pass);
     for (int awaited = 1; awaited >= 0; awaited--) {
-        pc_inboxes_visit(gather, &(struct gathering){statement, awaited});
-        pc_sends_visit(gather, &(struct gathering){statement, awaited});
+        pc_inboxes_visit(gather, &(struct gathering){statement, awaited, pass});
+        pc_sends_visit(gather, &(struct gathering){statement, awaited, pass});
     }
-    list_awaited(false);
 }
 
 static void state_call(struct pc_statement *statement, const struct pc_waiter *waiter)

@@ -34,9 +34,9 @@ void pc_trace_send_end(const struct pc_send *send)
 void pc_trace_match(const struct pc_receive *receive)
 {
     const struct pc_status *status = &receive->request.status;
-    const struct pc_comm *comm = receive->route.comm;
+    const struct pc_comm *comm = pc_receive_comm(receive);
     hear(comm, status->source, &receive->request);
-    if (receive->route.channel == PC_CHANNEL_USER)
+    if (receive->channel == PC_CHANNEL_USER)
         pc_profile_received((struct pc_passage){comm, status->source, status->tag, status->bytes},
                             receive->poster);
 }

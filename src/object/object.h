@@ -86,7 +86,11 @@ static inline void pc_table_unlock(enum pc_kind kind)
 static inline void pc_object_init(struct pc_object *object, enum pc_kind kind,
                                   void (*destroy)(struct pc_object *))
 {
-    *object = (struct pc_object){.kind = kind, .references = 1, .destroy = destroy};
+    object->handle = 0;
+    object->kind = kind;
+    object->references = 1;
+    object->users = 0;
+    object->destroy = destroy;
 }
 
 static inline bool pc_object_is_predefined(const struct pc_object *object)
@@ -116,7 +120,7 @@ static inline void pc_release(void *any)
 static inline void *pc_object_find(enum pc_kind kind, uint32_t handle)
 {
     struct pc_object *object;
-    if (handle < PC_PREDEFINED_HANDLES) {
+    if (kind != PC_KIND_REQUEST && pc_likely(handle < PC_PREDEFINED_HANDLES)) {
         object = pc_predefined[handle];
         return pc_likely(object && object->kind == kind) ? object : NULL;
     }
@@ -142,17 +146,22 @@ PC_COLD _Noreturn void pc_object_out_of_handles(enum pc_kind kind);
 PC_COLD uint32_t pc_object_add_anytime(struct pc_object *object);
 
 /* Passes one of the caller's references to the user, and returns the handle. */
+static inline uint32_t pc_object_publish_as(struct pc_object *object, enum pc_kind kind)
+{
+    object->users++;
+    if (pc_unlikely(object->handle))
+        return object->handle;
+    uint32_t handle = pc_unlikely(pc_kind_is_anytime(kind))
+                          ? pc_object_add_anytime(object)
+                          : pc_handle_add(&pc_handle_tables[kind], object);
+    if (pc_unlikely(!handle))
+        pc_object_out_of_handles(kind);
+    return object->handle = handle;
+}
+
 static inline uint32_t pc_object_publish(struct pc_object *object)
 {
-    if (!object->handle) {
-        object->handle = pc_unlikely(pc_kind_is_anytime(object->kind))
-                             ? pc_object_add_anytime(object)
-                             : pc_handle_add(&pc_handle_tables[object->kind], object);
-        if (pc_unlikely(!object->handle))
-            pc_object_out_of_handles(object->kind);
-    }
-    object->users++;
-    return object->handle;
+    return pc_object_publish_as(object, object->kind);
 }
 
 /* Ends one of the user's references. */

@@ -3,11 +3,14 @@
 #include "random.h"
 #include "unit.h"
 
+#include <stdlib.h>
+
 enum { STEPS = 6000 };
 
 /* The model is two arrays in order of arrival, searched from the start. */
 static struct {
     struct pc_posted posted[STEPS];
+    struct pc_envelope wanted[STEPS];
     struct pc_arrived arrived[STEPS];
     bool is_posted[STEPS], is_arrived[STEPS];
 } model;
@@ -22,8 +25,7 @@ static bool fits(struct pc_envelope wanted, struct pc_envelope envelope)
 static void arrive(struct pc_matcher *matcher, int step, struct pc_envelope envelope)
 {
     int oldest = 0;
-    while (oldest < step &&
-           !(model.is_posted[oldest] && fits(model.posted[oldest].wanted, envelope)))
+    while (oldest < step && !(model.is_posted[oldest] && fits(model.wanted[oldest], envelope)))
         oldest++;
     assert_ptr_equal(pc_matcher_find_posted(matcher, envelope),
                      oldest < step ? &model.posted[oldest] : NULL);
@@ -51,9 +53,9 @@ static void receive(struct pc_matcher *matcher, int step, struct pc_envelope wan
         pc_matcher_remove_arrived(matcher, &model.arrived[oldest]);
         model.is_arrived[oldest] = false;
     } else {
-        model.posted[step].wanted = wanted;
+        model.wanted[step] = wanted;
         model.is_posted[step] = true;
-        pc_matcher_add_posted(matcher, &model.posted[step]);
+        pc_matcher_add_posted(matcher, &model.posted[step], wanted);
     }
 }
 
@@ -79,6 +81,12 @@ static void run(struct random *random, int sources, int tags, int wild_percent)
             receive(&matcher, step, envelope, random_between(random, 0, 9) == 0);
         }
     }
+    struct pc_posted **all = pc_matcher_list_posted(&matcher), **next = all;
+    for (int step = 0; step < STEPS; step++)
+        if (model.is_posted[step])
+            assert_ptr_equal(*next++, &model.posted[step]);
+    assert_null(*next);
+    free(all);
     pc_matcher_clear(&matcher);
 }
 

@@ -17,7 +17,7 @@
 static inline uint32_t abi_handle_in(enum pc_kind kind, intptr_t handle)
 {
     (void)kind;
-    return pc_likely((uintptr_t)handle <= UINT32_MAX) ? (uint32_t)handle : 0;
+    return pc_likely(handle == (uint32_t)handle) ? (uint32_t)handle : 0;
 }
 
 static inline intptr_t abi_handle_out(enum pc_kind kind, uint32_t handle)

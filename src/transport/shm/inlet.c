@@ -4,6 +4,7 @@
 #include "base/list.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "transport/shm/foresight.h"
 #include "transport/shm/ring.h"
 #include "transport/shm/shuttle.h"
 
@@ -20,13 +21,12 @@ struct reader {
     struct pc_ring *ring;
     uint64_t head, given; /* the next position, and where it was when space was last returned */
     uint32_t mask;
+    unsigned polled_lines; /* after the next slot */
     int process;
     struct pc_bell *sender_bell;
     struct pc_shuttles *shuttles;
     uint64_t offset, head_at_sweep;
 };
-
-unsigned pc_packets_since_poll;
 
 static void (*on_asked)(void);
 static struct reader *watched[MOST_WATCHED];
@@ -62,46 +62,72 @@ static void give_credit(struct pc_inlet *inlet)
     give_space((struct reader *)inlet);
 }
 
-static struct pc_ring_slot *ready_slot(const struct reader *reader)
+static struct pc_ring_slot *next_slot(const struct reader *reader)
 {
-    struct pc_ring_slot *slot = &reader->ring->slots[reader->head & reader->mask];
-    uint32_t mark = atomic_load_explicit(&slot->mark, memory_order_acquire);
-    return mark == (uint32_t)reader->head ? slot : NULL;
+    return &reader->ring->slots[reader->head & reader->mask];
 }
 
-const struct pc_label *pc_inlet_peek(const struct pc_inlet *inlet, unsigned lines)
+static struct pc_ring_slot *ready_slot(const struct reader *reader)
 {
-    if (inlet->is_remote)
-        return NULL;
-    const struct reader *reader = (const struct reader *)inlet;
-    uint64_t position = reader->head + lines;
-    const struct pc_ring_slot *slot = &reader->ring->slots[position & reader->mask];
-    bool is_ready = atomic_load_explicit(&slot->mark, memory_order_acquire) == (uint32_t)position;
-    return is_ready ? &slot->label : NULL;
+    uint32_t position = (uint32_t)reader->head;
+    struct pc_ring_slot *slot = next_slot(reader);
+    return atomic_load_explicit(&slot->mark, memory_order_acquire) == position ? slot : NULL;
+}
+
+PC_NOINLINE static void take_chunk(struct reader *reader, const struct pc_ring_slot *slot,
+                                   struct pc_packet *packet)
+{
+    packet->payload = pc_chunk_arrived(reader->shuttles, slot->chunk);
+    pc_packet_handlers[slot->kind](packet);
+    pc_chunk_read(reader->shuttles, slot->chunk);
+    reader->head++;
+    give_space(reader);
+}
+
+PC_INLINE void take(struct reader *reader, struct pc_ring_slot *slot, struct pc_packet *packet)
+{
+    packet->label = slot->label;
+    packet->length = slot->length;
+    if (pc_unlikely(slot->chunk)) {
+        take_chunk(reader, slot, packet);
+    } else if (pc_likely(packet->length <= PC_SLOT_MOST)) {
+        packet->payload = slot->payload;
+        pc_packet_handlers[slot->kind](packet);
+        reader->head++;
+    } else {
+        packet->payload = slot + 1;
+        pc_packet_handlers[slot->kind](packet);
+        reader->head += pc_slot_lines(packet->length);
+    }
 }
 
 /* Takes at most one lap, which covers every packet that was ready at the start. */
-PC_NOINLINE static void drain(struct reader *reader, bool may_pause)
+PC_INLINE void drain_from(struct reader *reader, struct pc_ring_slot *slot, bool may_pause)
 {
     uint64_t last = reader->head + reader->mask;
+    struct pc_packet packet;
+    packet.inlet = &reader->inlet;
+    packet.process = reader->process;
     reader->inlet.paused = false;
-    for (struct pc_ring_slot *slot; reader->head <= last && (slot = ready_slot(reader));) {
-        bool has_chunk = slot->chunk;
-        struct pc_packet packet = {.inlet = &reader->inlet,
-                                   .process = reader->process,
-                                   .label = slot->label,
-                                   .length = slot->length};
-        packet.payload = has_chunk ? pc_chunk_arrived(reader->shuttles, slot->chunk)
-                                   : pc_slot_payload(slot, packet.length);
-        pc_packet_handlers[slot->kind](&packet);
-        if (has_chunk)
-            pc_chunk_read(reader->shuttles, slot->chunk);
-        reader->head += has_chunk ? 1 : pc_slot_lines(packet.length);
-        if (has_chunk || reader->head - reader->given >= LINES_PER_RETURN)
+    do {
+        take(reader, slot, &packet);
+        if (pc_unlikely(reader->head - reader->given >= LINES_PER_RETURN))
             give_space(reader);
-        if (may_pause && reader->inlet.paused)
-            break;
-    }
+    } while (!(may_pause && reader->inlet.paused) && reader->head <= last &&
+             (slot = ready_slot(reader)));
+}
+
+static void drain(struct reader *reader)
+{
+    struct pc_ring_slot *slot = ready_slot(reader);
+    if (slot)
+        drain_from(reader, slot, false);
+}
+
+PC_NOINLINE static void drain_watched(struct reader *reader, struct pc_ring_slot *slot)
+{
+    reader->polled_lines = pc_foresee_turn(slot);
+    drain_from(reader, slot, true);
 }
 
 static struct reader *open_reader(uint64_t offset)
@@ -143,7 +169,7 @@ static void sweep(void)
     if (dropped_count)
         pc_bell_barrier(&pc_self.seat->bell);
     for (int i = 0; i < dropped_count; i++)
-        drain(dropped[i], false);
+        drain(dropped[i]);
 }
 
 static void answer(struct reader *reader)
@@ -157,7 +183,7 @@ static void answer(struct reader *reader)
         /* Pairs with the fence in pc_link_alert: the sender calls again, or its packet is seen. */
         pc_fence();
     }
-    drain(reader, false);
+    drain(reader);
 }
 
 PC_NOINLINE static void answer_doorbell(void)
@@ -179,11 +205,16 @@ PC_NOINLINE static void answer_doorbell(void)
 bool pc_transport_poll(void)
 {
     bool moved = false;
-    pc_packets_since_poll = 0;
+    pc_foresight.sent_since_poll = 0;
     for (int i = 0; i < watched_count; i++) {
-        if (ready_slot(watched[i])) {
-            drain(watched[i], true);
+        struct reader *reader = watched[i];
+        struct pc_ring_slot *slot = ready_slot(reader);
+        if (slot) {
+            drain_watched(reader, slot);
             moved = true;
+        } else {
+            for (unsigned line = 1; pc_unlikely(line <= reader->polled_lines); line++)
+                __builtin_prefetch(next_slot(reader) + line);
         }
     }
     if (pc_unlikely(atomic_load_explicit(&pc_self.seat->doorbell, memory_order_relaxed))) {
@@ -198,7 +229,7 @@ void pc_transport_forget(int process)
     answer_doorbell();
     struct reader *reader = pc_map_get(&by_process, (uint64_t)process);
     if (reader) {
-        drain(reader, false);
+        drain(reader);
         for (int i = 0; i < watched_count; i++)
             if (watched[i] == reader)
                 watched[i] = watched[--watched_count];

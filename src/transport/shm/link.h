@@ -4,7 +4,8 @@
  */
 #pragma once
 
-#include "base/prefetch.h"
+#include "base/copy.h"
+#include "transport/shm/foresight.h"
 #include "transport/shm/ring.h"
 #include "transport/shm/shuttle.h"
 
@@ -13,8 +14,9 @@ enum { PC_LINK_CHUNKS = 32 };
 
 struct pc_link {
     struct pc_ring *ring;
-    struct pc_seat *seat; /* the receiver's */
-    uint64_t tail, limit; /* the next position, and the first that is not known to be free */
+    struct pc_seat *seat;   /* the receiver's */
+    uint64_t tail, limit;   /* the next position, and the first that is not known to be free */
+    uint64_t payload_until; /* from this position on, lines held no payload a lap before */
     uint32_t mask;
     uint32_t chunks_sent;
     uint64_t offset;                     /* of the ring in the receiver's segment */
@@ -46,6 +48,10 @@ static inline bool pc_link_has_room(struct pc_link *link, uint32_t lines)
 PC_INLINE void pc_link_clear_next(struct pc_link *link, uint32_t lines)
 {
     uint64_t position = link->tail + lines;
+    if (lines > 1)
+        link->payload_until = position + link->mask + 1;
+    else if (pc_likely(position >= link->payload_until))
+        return;
     _Atomic uint32_t *next = &link->ring->slots[position & link->mask].mark;
     if (pc_unlikely(atomic_load_explicit(next, memory_order_relaxed) == (uint32_t)position))
         atomic_store_explicit(next, (uint32_t)link->tail, memory_order_relaxed);
@@ -62,30 +68,42 @@ static inline void *pc_link_reserve(struct pc_link *link, size_t length)
 
 void pc_link_alert(struct pc_link *link);
 
-PC_INLINE void pc_link_publish(struct pc_link *link, enum pc_packet_kind kind,
-                               struct pc_label label, size_t length, unsigned chunk)
+PC_INLINE void pc_link_publish_slot(struct pc_link *link, struct pc_ring_slot *slot,
+                                    enum pc_packet_kind kind, struct pc_label label, size_t length,
+                                    unsigned chunk)
 {
-    struct pc_ring_slot *slot = pc_link_slot(link);
-    uint32_t mark = (uint32_t)link->tail;
     uint32_t lines = chunk ? 1 : pc_slot_lines(length);
-    link->tail += lines;
     slot->kind = (uint8_t)kind;
     slot->chunk = (uint8_t)chunk;
     slot->length = (uint16_t)length;
     slot->label = label;
+    uint64_t position = link->tail;
     /* Pairs with the acquire in ready_slot: the payload is visible before the mark. */
-    atomic_store_explicit(&slot->mark, mark, memory_order_release);
-
-    /* In a burst the lines ahead are written soon. Otherwise the receiver polls them first, and it
-     * is enough to have the next packet's check ready. */
-    if (++pc_packets_since_poll > 2)
-        pc_prepare_to_write(&link->ring->slots[(link->tail + PC_RING_LOOKAHEAD) & link->mask]);
-    else
-        __builtin_prefetch(&link->ring->slots[(link->tail + lines) & link->mask]);
-
+    atomic_store_explicit(&slot->mark, (uint32_t)position, memory_order_release);
+    link->tail = position + lines;
+    pc_foresee_send(link->ring, link->mask, link->tail, lines);
     if (pc_unlikely(!pc_bell_is_quiet(&link->seat->bell) ||
                     atomic_load_explicit(&link->ring->attention, memory_order_relaxed)))
         pc_link_alert(link);
+}
+
+PC_INLINE void pc_link_publish(struct pc_link *link, enum pc_packet_kind kind,
+                               struct pc_label label, size_t length, unsigned chunk)
+{
+    pc_link_publish_slot(link, pc_link_slot(link), kind, label, length, chunk);
+}
+
+/* Reserves, fills and commits a packet of up to PC_SLOT_MOST bytes. False if there is no room. */
+PC_INLINE bool pc_link_send_line(struct pc_link *link, enum pc_packet_kind kind,
+                                 struct pc_label label, const void *payload, size_t length)
+{
+    if (pc_unlikely(!pc_link_has_room(link, 1)))
+        return false;
+    pc_link_clear_next(link, 1);
+    struct pc_ring_slot *slot = pc_link_slot(link);
+    pc_copy(slot->payload, payload, length);
+    pc_link_publish_slot(link, slot, kind, label, length, 0);
+    return true;
 }
 
 PC_INLINE void pc_link_commit(struct pc_link *link, enum pc_packet_kind kind, struct pc_label label,

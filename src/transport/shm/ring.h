@@ -10,13 +10,15 @@
 #include "job/job.h"
 #include "transport/packet.h"
 
+enum { PC_SLOT_MOST = PC_CACHE_LINE - 24 };
+
 struct pc_ring_slot {
     _Atomic uint32_t mark;
     uint8_t kind;
     uint8_t chunk; /* 0, or one more than the index of the pool's chunk that has the payload */
     uint16_t length;
     struct pc_label label;
-    char payload[PC_CACHE_LINE - 24]; /* a longer one starts on the next line */
+    char payload[PC_SLOT_MOST]; /* a longer one starts on the next line */
 };
 
 enum pc_ring_attention {
@@ -43,12 +45,6 @@ struct pc_ring {
 /* Not 0, because new memory would then look like a ready packet. */
 enum { PC_RING_START = 1 << 16 };
 
-/* How many lines ahead each end fetches during a burst of packets. */
-enum { PC_RING_LOOKAHEAD = 6 };
-
-/* That this process has sent, which tells a burst from a conversation. */
-PC_GLOBAL unsigned pc_packets_since_poll;
-
 /* A receiver in a large job may have many rings, so there each is smaller. */
 static inline uint32_t pc_ring_lines(const struct pc_job *receiver)
 {
@@ -63,12 +59,12 @@ static inline size_t pc_ring_bytes(uint32_t lines)
 /* These two are for a payload that lies in the ring. */
 static inline uint32_t pc_slot_lines(size_t length)
 {
-    if (length <= sizeof(((struct pc_ring_slot *)NULL)->payload))
+    if (length <= PC_SLOT_MOST)
         return 1;
     return 1 + (uint32_t)((length + PC_CACHE_LINE - 1) / PC_CACHE_LINE);
 }
 
 static inline void *pc_slot_payload(struct pc_ring_slot *slot, size_t length)
 {
-    return length <= sizeof slot->payload ? (void *)slot->payload : (void *)(slot + 1);
+    return length <= PC_SLOT_MOST ? (void *)slot->payload : (void *)(slot + 1);
 }
