@@ -3,7 +3,7 @@
 #include "collective/lineup.h"
 
 /* A shorter part of an allreduce is not worth its own messages between hosts. */
-enum { SHORTEST_PART = 128 << 10 };
+enum { SHORTEST_PART = 64 << 10 };
 
 /* Returns the host's sum, at its leader: in `space` if there is one, or else wherever it fits. */
 static struct pc_data add_host_sum(struct pc_schedule *schedule, struct pc_data input,
