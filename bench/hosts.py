@@ -126,7 +126,7 @@ def main() -> None:
         for name in ["mpich", *names]:
             home_of(args.peers, name)  # the hosts reach no package server
         again = [sys.executable, __file__, "--inside", *sys.argv[1:]]
-        os.execv(WITH_HOSTS, [WITH_HOSTS, "-n", "2", *again])
+        os.execv(WITH_HOSTS, [str(WITH_HOSTS), "-n", "2", *again])
     groups = {row: group for group in args.groups or GROUPS for row in GROUPS[group].split()}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
