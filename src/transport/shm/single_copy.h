@@ -8,12 +8,12 @@
 
 #include "base/compiler.h"
 
-enum pc_reach { PC_REACH_UNTRIED, PC_REACH_ALLOWED, PC_REACH_REFUSED };
+enum pc_copy_reach { PC_REACH_UNTRIED, PC_REACH_ALLOWED, PC_REACH_REFUSED };
 
 /* What is known of one other process. All zeros, apart from `process`, at first. */
 struct pc_single_copy {
     int process;
-    enum pc_reach reach;
+    enum pc_copy_reach reach;
 };
 
 /* Marks an address that is an offset in the job's segment. */
