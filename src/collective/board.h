@@ -18,6 +18,7 @@ enum {
     PC_BOARD_SLOTS = 16,       /* for each rank; a root may be nearly this many rounds ahead */
     PC_BOARD_TRAYS = 4,
     PC_SLOT_PAYLOAD = 112,
+    PC_LONG_PAYLOAD = 2048, /* is copied like a fragment of a message */
     PC_TRAY_BYTES = 64 << 10,
     PC_ANY_BYTES = -1, /* for pc_board_hear */
 };
@@ -80,12 +81,20 @@ static inline char *pc_board_next_round(struct pc_board *board, int64_t length)
 static inline void pc_board_write(struct pc_board *board, const struct pc_data *data,
                                   int64_t offset, char *to, int64_t bytes)
 {
-    enum { SHORTEST_FRAGMENT = 4096 };
-    bool is_short = bytes < SHORTEST_FRAGMENT;
-    int64_t plain = is_short ? bytes : (int64_t)(-(uintptr_t)to % PC_CACHE_LINE);
-    pc_stream_read(data, offset, to, plain);
-    if (!is_short)
-        pc_fragment_write(&board->writer, data, offset + plain, to + plain, bytes - plain);
+    if (bytes < PC_LONG_PAYLOAD)
+        pc_stream_read(data, offset, to, bytes);
+    else
+        pc_fragment_write(&board->writer, data, offset, to, bytes);
+}
+
+/* Copies from another's payload. Drops whatever lies past the end of the buffer. */
+static inline void pc_board_read(const struct pc_data *data, int64_t offset, const char *from,
+                                 int64_t bytes)
+{
+    if (bytes < PC_LONG_PAYLOAD)
+        pc_stream_write(data, offset, from, bytes);
+    else
+        pc_fragment_read(data, offset, from, bytes);
 }
 
 void pc_board_post(const struct pc_call *call, int64_t bytes);

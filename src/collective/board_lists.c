@@ -93,29 +93,22 @@ struct entry {
 };
 _Static_assert(PC_TRAY_BYTES <= UINT16_MAX + 1, "an entry describes any block in a tray");
 
-/* Some processors copy much more slowly from just past the start of a cache line. */
-static int64_t block_start(int64_t end_of_last, int64_t bytes)
-{
-    return bytes >= 4 * PC_CACHE_LINE ? pc_round_up(end_of_last, PC_CACHE_LINE) : end_of_last;
-}
-
 static void post_parcel(const struct pc_call *call, const struct pc_blocks *send)
 {
     struct pc_board *board = call->board;
     struct pc_data blocks[PC_BOARD_MOST_RANKS];
-    int64_t end = board->size * (int64_t)sizeof(struct entry), length = end;
+    int64_t start = board->size * (int64_t)sizeof(struct entry), length = start;
     for (int rank = 0; rank < board->size; rank++) {
         blocks[rank] = rank == board->rank ? pc_bytes(NULL, 0) : pc_block(send, rank);
-        int64_t bytes = pc_min(pc_data_size(&blocks[rank]), PC_TRAY_BYTES);
-        length = block_start(length, bytes) + bytes;
+        length += pc_min(pc_data_size(&blocks[rank]), PC_TRAY_BYTES);
     }
     char *parcel = pc_board_next_round(board, length <= PC_TRAY_BYTES ? length : 0);
     for (int rank = 0; rank < board->size && length <= PC_TRAY_BYTES; rank++) {
-        int64_t bytes = pc_data_size(&blocks[rank]), start = block_start(end, bytes);
+        int64_t bytes = pc_data_size(&blocks[rank]);
         if (bytes)
             pc_board_write(board, &blocks[rank], 0, parcel + start, bytes);
         ((struct entry *)parcel)[rank] = (struct entry){(uint16_t)start, (uint16_t)bytes};
-        end = start + bytes;
+        start += bytes;
     }
     pc_board_post(call, length);
 }

@@ -62,7 +62,7 @@ static int follow_bcast(const struct pc_call *call, const struct pc_data *data)
         if (!suits_bcast(board, bytes))
             return PC_BY_SCHEDULE;
         int64_t length = pc_min(bytes - done, PC_TRAY_BYTES);
-        pc_stream_write(data, done, pc_board_payload(board, call->root, length), length);
+        pc_board_read(data, done, pc_board_payload(board, call->root, length), length);
         done += length;
     } while (done < bytes);
     return error;
@@ -97,8 +97,7 @@ static void collect(const struct pc_board *board, const struct pc_data *receive,
     for (int rank = 0; rank < board->size; rank++) {
         struct pc_data block = block_of(receive, rank);
         if (rank != board->rank)
-            pc_stream_write(&block, done, pc_board_payload(board, rank, payload_length) + at,
-                            length);
+            pc_board_read(&block, done, pc_board_payload(board, rank, payload_length) + at, length);
     }
 }
 
@@ -156,7 +155,7 @@ int pc_board_scatter(const struct pc_call *call, const struct pc_data *send,
     int error = pc_board_hear(call, bytes, root, root + 1);
     const char *payload = pc_board_payload(board, root, bytes * board->size);
     if (!error)
-        pc_stream_write(receive, 0, payload + board->rank * bytes, bytes);
+        pc_board_read(receive, 0, payload + board->rank * bytes, bytes);
     return error;
 }
 

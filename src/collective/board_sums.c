@@ -220,8 +220,8 @@ static void empty_cells(struct sum *sum, int64_t cell, const struct piece *piece
     for (int rank = 0; rank < board->size; rank++) {
         part = pc_block(&before->result, rank);
         if (rank != board->rank)
-            pc_stream_write(&part, 0, pc_board_payload(board, rank, PC_TRAY_BYTES) + rank * cell,
-                            pc_data_size(&part));
+            pc_board_read(&part, 0, pc_board_payload(board, rank, PC_TRAY_BYTES) + rank * cell,
+                          pc_data_size(&part));
     }
 }
 
@@ -275,7 +275,7 @@ int pc_board_scan(const struct pc_call *call, const struct pc_data *input,
     if (error || !bytes || !end)
         return error;
     if (end == 1 && board->rank)
-        pc_stream_write(receive, 0, pc_board_payload(board, 0, bytes), bytes);
+        pc_board_read(receive, 0, pc_board_payload(board, 0, bytes), bytes);
     else if (end == 1 && input != receive)
         pc_data_copy(receive, input, bytes);
     if (end == 1)

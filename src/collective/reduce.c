@@ -99,7 +99,7 @@ int pc_reduce(const struct pc_data *send, const struct pc_data *receive, struct 
 
 /* Recursive doubling among the leaves. The first rank of a pair leaves the work to the second. */
 static void add_doubling(struct pc_schedule *schedule, struct pc_data sum, struct pc_data result,
- struct pc_data incoming)
+                         struct pc_data incoming)
 {
     struct pc_tree tree = pc_tree_over(schedule->size);
     int rank = schedule->rank, leaf = pc_tree_leaf_of(tree, rank);
