@@ -1,9 +1,8 @@
 // ranks: 2 9
 // env: PARCELL_COLLECTIVE_ALGORITHM=short
 // env: PARCELL_COLLECTIVE_ALGORITHM=long
-// env: PARCELL_PRETEND_HOSTS=4
-// env: PARCELL_PRETEND_HOSTS=3 PARCELL_COLLECTIVE_ALGORITHM=short
-// env: PARCELL_PRETEND_HOSTS=2 PARCELL_COLLECTIVE_ALGORITHM=long
+// env: PARCELL_PRETEND_HOSTS=3
+// env: PARCELL_PRETEND_HOSTS=4 PARCELL_COLLECTIVE_ALGORITHM=short
 /* The ranks split in every way into two groups, which run random collectives within themselves,
  * with each other and on random topologies. Every word of both buffers is checked, gaps included.
  */

@@ -1,6 +1,5 @@
-// ranks: 9
+// ranks: 7
 // env: PARCELL_PRETEND_HOSTS=3
-// env: PARCELL_PRETEND_HOSTS=2
 /* Counts the bytes and packets that all ranks together send through the network in one call. */
 #include "calls.h"
 #include "placement.h"

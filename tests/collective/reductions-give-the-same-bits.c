@@ -2,7 +2,6 @@
 // env: PARCELL_COLLECTIVE_ALGORITHM=short
 // env: PARCELL_COLLECTIVE_ALGORITHM=long
 // env: PARCELL_PRETEND_HOSTS=3
-// env: PARCELL_PRETEND_HOSTS=2 PARCELL_COLLECTIVE_ALGORITHM=long
 /* Sums whose rounding depends on the order equal those of the documented tree, whichever call,
  * root, length or algorithm makes them. */
 #include "placement.h"

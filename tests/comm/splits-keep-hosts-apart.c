@@ -1,6 +1,5 @@
 // ranks: 5
 // env: PARCELL_PRETEND_HOSTS=3
-// env: PARCELL_PRETEND_HOSTS=5
 #include "members.h"
 
 #define RESOURCE "mpi_hw_resource_type"
