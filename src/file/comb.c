@@ -25,9 +25,10 @@ bool pc_combs_add(struct pc_combs *combs, uint32_t start, uint32_t length, int m
     return true;
 }
 
-bool pc_combs_measure(const struct pc_comb *combs, int count, int64_t limit, struct pc_reach *reach)
+bool pc_combs_measure(const struct pc_comb *combs, int count, int64_t limit,
+                      struct pc_comb_reach *reach)
 {
-    *reach = (struct pc_reach){.from = count ? limit : 0};
+    *reach = (struct pc_comb_reach){.from = count ? limit : 0};
     for (const struct pc_comb *comb = combs; comb < combs + count; comb++) {
         if (comb->length == 0 || comb->stride < comb->length || comb->count == 0 ||
             comb->count > limit)

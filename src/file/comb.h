@@ -20,14 +20,14 @@ struct pc_combs {
 /* Returns false, and adds nothing, if that would make more than `most`. */
 bool pc_combs_add(struct pc_combs *combs, uint32_t start, uint32_t length, int most);
 
-struct pc_reach {
+struct pc_comb_reach {
     int64_t from, to; /* the range that holds the runs */
     int64_t bytes;
 };
 
 /* For combs from anywhere. Returns false if one is empty, overlaps itself or passes `limit`. */
 bool pc_combs_measure(const struct pc_comb *combs, int count, int64_t limit,
-                      struct pc_reach *reach);
+                      struct pc_comb_reach *reach);
 
 void pc_combs_pack(const struct pc_comb *combs, int count, const char *window, char *packed);
 void pc_combs_unpack(const struct pc_comb *combs, int count, char *window, const char *packed);

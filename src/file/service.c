@@ -10,7 +10,7 @@
 struct errand {
     struct pc_task task;
     struct pc_transfer transfer;
-    struct pc_reach reach;
+    struct pc_comb_reach reach;
 };
 
 static const char *packed_in(const struct pc_order_memo *order)
@@ -76,7 +76,7 @@ static struct pc_outcome write_runs(const struct pc_storage *storage,
 
 /* Across the gaps, as for a neighbor. */
 static struct pc_outcome read_runs(const struct pc_storage *storage,
-                                   const struct pc_order_memo *order, struct pc_reach reach,
+                                   const struct pc_order_memo *order, struct pc_comb_reach reach,
                                    char *packed)
 {
     int64_t length = reach.to - reach.from;
@@ -106,7 +106,7 @@ static void run_errand(struct pc_concentrator *concentrator, struct pc_task *tas
 }
 
 static struct pc_task *new_errand(const struct pc_order_memo *order, size_t length,
-                                  struct pc_reach reach)
+                                  struct pc_comb_reach reach)
 {
     struct errand *errand = pc_resize(NULL, 1, sizeof *errand + length);
     *errand = (struct errand){.task = {.transfer = &errand->transfer, .run = run_errand},
@@ -124,7 +124,7 @@ static bool is_for_window(const struct pc_order_memo *order)
 }
 
 static const char *check(const struct pc_commons *commons, const struct pc_order_memo *order,
-                         size_t length, struct pc_reach *reach)
+                         size_t length, struct pc_comb_reach *reach)
 {
     if (order->operation < 0 || order->operation >= PC_OPERATIONS || order->turn < 0 ||
         order->base < 0 || order->base > PC_LARGEST_OFFSET)
@@ -146,7 +146,7 @@ static const char *check(const struct pc_commons *commons, const struct pc_order
 const char *pc_service_receive(struct pc_file *file, const struct pc_memo *memo, size_t length)
 {
     const struct pc_order_memo *order = (const void *)memo;
-    struct pc_reach reach;
+    struct pc_comb_reach reach;
     const char *fault = check(&file->commons, order, length, &reach);
     if (fault)
         return fault;
