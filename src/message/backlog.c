@@ -4,7 +4,7 @@
 #include "message/lifecycle.h"
 #include "message/outbox.h"
 #include "message/progress.h"
-#include "message/stream.h"
+#include "message/remote.h"
 
 enum {
     FEW_CHUNKS = 4 * PC_CHUNK_BYTES,
@@ -68,28 +68,18 @@ static bool send_fragments(struct pc_peer *peer, struct pc_outgoing *outgoing)
     return true;
 }
 
-static void *reserve_on_wire(struct pc_wire *wire, size_t length)
-{
-    void *payload = pc_net_reserve(wire, length);
-    if (payload) {
-        pc_message_counters.network_packets++;
-        pc_message_counters.network_bytes += length;
-    }
-    return payload;
-}
-
 /* Each packet costs a system call here, so fragments are as long as they can be. */
 static bool send_by_wire(struct pc_wire *wire, struct pc_outgoing *outgoing)
 {
     do {
         int64_t length = pc_min(outgoing->end - outgoing->offset, (int64_t)pc_net_packet_most());
-        void *payload = reserve_on_wire(wire, (size_t)length);
+        void *payload = pc_remote_reserve(wire, (size_t)length);
         if (!payload)
             return false;
         pc_stream_read(outgoing->data, outgoing->offset, payload, length);
         if (outgoing->fragment_bytes)
             label_fragment(outgoing);
-        pc_net_commit(wire, outgoing->kind, outgoing->label, outgoing->ticket);
+        pc_net_commit(outgoing->kind, outgoing->label, outgoing->ticket);
         outgoing->offset += length;
     } while (outgoing->offset < outgoing->end);
     return true;
@@ -200,12 +190,12 @@ static bool post_at_once(struct pc_peer *peer, enum pc_packet_kind kind, struct 
                          const void *payload, size_t length)
 {
     void *place =
-        peer->wire ? reserve_on_wire(peer->wire, length) : pc_link_reserve(&peer->link, length);
+        peer->wire ? pc_remote_reserve(peer->wire, length) : pc_link_reserve(&peer->link, length);
     if (pc_unlikely(!place))
         return false;
     pc_copy(place, payload, length);
     if (peer->wire)
-        pc_net_commit(peer->wire, kind, label, 0);
+        pc_net_commit(kind, label, 0);
     else
         pc_link_commit(&peer->link, kind, label, length);
     return true;

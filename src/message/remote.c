@@ -26,6 +26,18 @@ struct piece {
 
 static struct pc_hook hook = {.advance = pc_net_poll};
 
+bool pc_send_short_by_wire(struct pc_wire *wire, struct pc_label envelope,
+                           const struct pc_data *data)
+{
+    int64_t size = pc_data_size(data);
+    void *payload = pc_remote_reserve(wire, (size_t)size);
+    if (!payload)
+        return false;
+    pc_stream_read(data, 0, payload, size);
+    pc_net_commit(PC_PACKET_SHORT, envelope, 0);
+    return true;
+}
+
 struct pc_claim pc_remote_claim(void)
 {
     static uint32_t last_ticket;

@@ -13,6 +13,17 @@ void pc_remote_stop(void);
 /* Waits until all that this process has sent is in its receivers' hands. */
 void pc_remote_settle(void);
 
+/* pc_net_reserve, counted. */
+static inline void *pc_remote_reserve(struct pc_wire *wire, size_t length)
+{
+    void *payload = pc_net_reserve(wire, length);
+    if (payload) {
+        pc_message_counters.network_packets++;
+        pc_message_counters.network_bytes += length;
+    }
+    return payload;
+}
+
 /* A claim whose word is kept by the receiver's end of the wire. */
 struct pc_claim pc_remote_claim(void);
 

@@ -36,6 +36,9 @@ PC_GLOBAL int64_t pc_short_send_limit;
 /* The rest of a short send that takes more than a line, or has gaps. */
 bool pc_send_lines(struct pc_link *link, struct pc_label label, struct pc_data data);
 
+bool pc_send_short_by_wire(struct pc_wire *wire, struct pc_label envelope,
+                           const struct pc_data *data);
+
 /* The whole of a short send. Returns false if this one needs a request. */
 PC_INLINE bool pc_send_short(const struct pc_route *route, const struct pc_data *data)
 {
@@ -43,8 +46,10 @@ PC_INLINE bool pc_send_short(const struct pc_route *route, const struct pc_data 
     if (pc_unlikely(size > pc_short_send_limit || route->rank < 0))
         return false;
     struct pc_peer *peer = pc_known_peer(pc_group_process(route->comm->target, route->rank));
-    if (pc_unlikely(!peer || !peer->link.ring || !pc_list_is_empty(&peer->backlog)))
+    if (pc_unlikely(!peer || !pc_list_is_empty(&peer->backlog)))
         return false;
+    if (pc_unlikely(!peer->link.ring))
+        return peer->wire && pc_send_short_by_wire(peer->wire, pc_envelope_label(route), data);
     struct pc_label label = pc_envelope_label(route);
     if (pc_unlikely((uint64_t)size > PC_SLOT_MOST || !data->type->contiguous))
         return pc_send_lines(&peer->link, label, *data);

@@ -19,7 +19,7 @@
 #define pc_thread_join(thread) ((void)(thread))
 #include "transport/net/keeper.c" /* NOLINT(bugprone-suspicious-include): with no thread */
 
-enum { SLOTS = 4, ROOM = 12000, MARGIN = 64, FILLER = 0x5a, LONGEST_FRAME = 3000, REMEMBERED = 4 };
+enum { SLOTS = 4, ROOM = 12000, MARGIN = 64, FILLER = 0x5a, LONGEST_FRAME = 5000, REMEMBERED = 4 };
 
 static struct {
     struct pc_request *request;
@@ -27,7 +27,7 @@ static struct {
     char memory[ROOM + MARGIN];
 } slots[SLOTS];
 
-static struct pc_list frame_receives = PC_LIST_EMPTY(frame_receives);
+static struct pc_list receives[2] = {PC_LIST_EMPTY(receives[0]), PC_LIST_EMPTY(receives[1])};
 static struct pc_list transfers = PC_LIST_EMPTY(transfers);
 static struct pc_completion completed;
 static uint32_t send_ids[REMEMBERED], receive_ids[REMEMBERED]; /* that rank 0 has given away */
@@ -110,7 +110,8 @@ enum pc_posting pc_fabric_post(struct pc_operation *operation, uint64_t address)
     if (operation->kind != PC_RECEIVE_FRAME && !lies_in_a_slot(operation))
         abort();
     struct posted *posted = pc_clone(&(struct posted){.operation = operation}, sizeof *posted);
-    pc_list_append(operation->kind == PC_RECEIVE_FRAME ? &frame_receives : &transfers,
+    pc_list_append(operation->kind == PC_RECEIVE_FRAME ? &receives[operation->is_tagged]
+                                                       : &transfers,
                    &posted->node);
     return PC_POSTED;
 }
@@ -148,7 +149,8 @@ static bool end_a_transfer(void)
 static void arrive(const void *bytes, size_t length)
 {
     run_until_idle();
-    completed = (struct pc_completion){take_posted(&frame_receives), length, NULL};
+    bool is_long = length > sizeof(struct pc_frame) + PC_SHORT_PAYLOAD;
+    completed = (struct pc_completion){take_posted(&receives[is_long]), length, NULL};
     if (!completed.operation)
         abort();
     memcpy(completed.operation->bytes, bytes, length);
@@ -213,8 +215,8 @@ static size_t fill_packet(struct pc_frame *frame)
 static struct pc_frame header_from(int source, enum pc_frame_type type)
 {
     const struct pc_wire *wire = pc_wire_of(source);
-    return (struct pc_frame){pc_frame_key(), source,      wire->received,
-                             wire->sent,     wire->spent, .type = (uint16_t)type};
+    return (struct pc_frame){pc_frame_key, source,      wire->received,
+                             wire->sent,   wire->spent, .type = (uint16_t)type};
 }
 
 static void send_a_frame(void)
@@ -395,7 +397,7 @@ static void a_bad_frame_is_named_and_changes_nothing(void **state)
     struct letter letter;
     begin((const uint8_t *)"", 0);
     post_receive(0);
-    check_kept_out(LETTER_WITH(key, pc_frame_key() ^ 1), NULL);
+    check_kept_out(LETTER_WITH(key, pc_frame_key ^ 1), NULL);
     check_kept_out(LETTER_WITH(source, 3), NULL);
     check_kept_out(LETTER_WITH(type, PC_FRAME_TYPES), "no known type");
     check_kept_out(LETTER_WITH(type, PC_FRAME_CREDIT), "too long");

@@ -5,9 +5,10 @@
 #include "transport/net/keeper.h"
 #include "transport/net/vigil.h"
 
-#include <string.h>
+/* Receives are used in turn, so many long ones would only empty the caches. */
+enum { SHORT_RECEIVES = 32, LONG_RECEIVES = 4 };
 
-enum { RECEIVES_POSTED = 64, DELIVERIES_PER_POLL = 256 };
+enum { DELIVERIES_PER_POLL = 256 };
 
 /* Far more than the window lets a sender have on the way. */
 enum { FURTHEST_AHEAD = 1 << 20 };
@@ -15,7 +16,7 @@ enum { FURTHEST_AHEAD = 1 << 20 };
 /* Frames and bulk transfers, in the order in which the lane must see them. */
 static struct pc_list ready = PC_LIST_EMPTY(ready);
 
-static size_t receives_posted;
+static size_t receives_posted[2]; /* short and long */
 
 static void make_ready(struct pc_operation *operation)
 {
@@ -60,7 +61,7 @@ static void answer(struct pc_wire *wire)
         pc_wire_signal(wire, PC_FRAME_ANSWER);
 }
 
-static void take_effect(struct pc_wire *wire, struct pc_operation *operation)
+PC_INLINE void take_effect(struct pc_wire *wire, struct pc_operation *operation)
 {
     struct pc_frame *frame = pc_frame_of(operation);
     switch (frame->type) {
@@ -117,10 +118,11 @@ static void take_counts(struct pc_wire *wire, const struct pc_frame *frame)
         wire->acknowledged = frame->acknowledged;
     if (advances || wire->acknowledged == wire->sent)
         pc_vigil_sign_of_life(wire);
-    if (pc_is_after(frame->credit, wire->credit)) {
+    bool gives = pc_is_after(frame->credit, wire->credit);
+    if (gives)
         wire->credit = frame->credit;
+    if (gives || (advances && wire->acknowledged == wire->sent))
         pc_keeper_announce();
-    }
 }
 
 static void drop_stranger(struct pc_operation *operation)
@@ -143,6 +145,8 @@ void pc_arrivals_take(struct pc_operation *operation)
     const char *fault = pc_frame_fault(frame, operation->length);
     if (pc_is_after(frame->acknowledged, wire->sent) || pc_is_after(frame->credit, wire->spent))
         fault = "it acknowledges what was never sent";
+    if (wire->is_neighbour && frame->type >= PC_FRAME_PACKET && frame->type < PC_FRAME_CREDIT)
+        fault = "that rank should use shared memory";
     if (fault) {
         refuse(operation, fault);
         return;
@@ -152,25 +156,13 @@ void pc_arrivals_take(struct pc_operation *operation)
         take_in_order(wire, operation);
     else
         take_effect(wire, operation);
-    pc_vigil_update(wire);
-}
-
-/* A frame may wait long for the lane, so a short one does not keep its whole buffer. */
-static struct pc_operation *trimmed(struct pc_operation *received)
-{
-    if (received->length > PC_FRAME_PAYLOAD_MOST / 4 || received->length < sizeof(struct pc_frame))
-        return received;
-    struct pc_operation *copy = pc_buffer_take(PC_RECEIVE_FRAME, pc_payload_length(received));
-    memcpy(copy->bytes, received->bytes, received->length);
-    pc_buffer_give_back(received);
-    return copy;
 }
 
 /* Nothing says whose frame a failed receive was. If a peer's, that peer waits in vain for word. */
 static void complete(const struct pc_completion *completion)
 {
     struct pc_operation *operation = completion->operation;
-    receives_posted -= operation->kind == PC_RECEIVE_FRAME;
+    receives_posted[operation->is_tagged] -= operation->kind == PC_RECEIVE_FRAME;
     if (completion->error && operation->wire)
         pc_vigil_failure(operation->wire, completion->error);
     if (operation->kind == PC_SEND_BULK || operation->kind == PC_RECEIVE_BULK) {
@@ -180,15 +172,17 @@ static void complete(const struct pc_completion *completion)
         pc_buffer_give_back(operation);
     } else {
         operation->length = completion->length;
-        pc_arrivals_take(trimmed(operation));
+        pc_arrivals_take(operation);
     }
 }
 
-/* The other half of the provider's queue is for bulk bytes. */
-static void post_receives(void)
+PC_NOINLINE static void post_receives(bool is_long, size_t wanted)
 {
-    while (receives_posted < RECEIVES_POSTED && 2 * receives_posted < pc_fabric_limits.receives) {
-        struct pc_operation *operation = pc_buffer_take(PC_RECEIVE_FRAME, pc_net_packet_most());
+    /* The other half of the provider's queue is for bulk bytes. */
+    while (receives_posted[is_long] < wanted &&
+           4 * receives_posted[is_long] < pc_fabric_limits.receives) {
+        struct pc_operation *operation =
+            pc_buffer_take(PC_RECEIVE_FRAME, is_long ? pc_net_packet_most() : PC_SHORT_PAYLOAD);
         enum pc_posting posting = pc_fabric_post(operation, 0);
         if (posting == PC_POST_FAILED)
             pc_die("cannot receive from the network: %s", pc_failure());
@@ -196,19 +190,24 @@ static void post_receives(void)
             pc_buffer_give_back(operation);
             return;
         }
-        receives_posted++;
+        receives_posted[is_long]++;
     }
 }
 
 bool pc_arrivals_reap(void)
 {
     struct pc_completion completions[PC_COMPLETIONS_MOST];
-    post_receives();
+    if (receives_posted[false] < SHORT_RECEIVES)
+        post_receives(false, SHORT_RECEIVES);
+    if (receives_posted[true] < LONG_RECEIVES)
+        post_receives(true, LONG_RECEIVES);
     int count = pc_fabric_reap(completions);
     for (int i = 0; i < count; i++)
         complete(&completions[i]);
-    pc_wires_retry();
-    pc_asides_deliver();
+    if (pc_unlikely(pc_wires_are_stalled()))
+        pc_wires_retry();
+    if (pc_unlikely(!pc_list_is_empty(&pc_asides)))
+        pc_asides_deliver();
     return count;
 }
 

@@ -17,6 +17,7 @@ void pc_arrivals_take(struct pc_operation *operation);
 bool pc_arrivals_deliver(pc_packet_vet *vet);
 
 /* aside.c's: takes over a frame, and hands those taken to their handler. */
+PC_GLOBAL struct pc_list pc_asides;
 void pc_asides_add(struct pc_operation *operation);
 void pc_asides_deliver(void);
 

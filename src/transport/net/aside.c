@@ -5,8 +5,9 @@
 #include "transport/net/arrival.h"
 #include "transport/net/keeper.h"
 
+struct pc_list pc_asides = PC_LIST_EMPTY(pc_asides);
+
 static pc_aside_handler *_Atomic handler;
-static struct pc_list arrived = PC_LIST_EMPTY(arrived);
 static bool is_delivering;
 
 size_t pc_aside_most(void)
@@ -34,7 +35,7 @@ void pc_aside_send(int process, const void *head, size_t head_length, const void
 void pc_asides_add(struct pc_operation *operation)
 {
     pc_outside_work_begin();
-    pc_list_append(&arrived, &operation->node);
+    pc_list_append(&pc_asides, &operation->node);
 }
 
 static void handle(const struct pc_operation *operation)
@@ -52,7 +53,7 @@ void pc_asides_deliver(void)
     if (is_delivering)
         return;
     is_delivering = true;
-    for (struct pc_list *node; (node = pc_list_pop(&arrived));) {
+    for (struct pc_list *node; (node = pc_list_pop(&pc_asides));) {
         struct pc_operation *operation = PC_CONTAINER(node, struct pc_operation, node);
         pc_net_unlock();
         handle(operation);

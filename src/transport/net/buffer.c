@@ -3,49 +3,39 @@
 #include "base/error.h"
 #include "base/memory.h"
 
-/* Each size has twice the payload of the one before. */
-enum { SMALLEST = 128, SIZES = 10, BYTES_KEPT_PER_SIZE = 2 << 20 };
-
-_Static_assert(SMALLEST << (SIZES - 1) == PC_FRAME_PAYLOAD_MOST,
-               "the largest size holds any frame");
-
 struct buffer {
     struct pc_operation operation;
     struct buffer *next_spare;
-    int size;
     _Alignas(16) char bytes[];
 };
 
+/* Short and long. Each keeps spares for a window of packets. */
 static struct {
     struct buffer *first;
-    size_t bytes;
-} spares[SIZES];
+    int count, most;
+} spares[2] = {{.most = PC_WINDOW / PC_SHORT_PAYLOAD}, {.most = PC_WINDOW / PC_LONG_PAYLOAD}};
 
-static size_t footprint(int size)
+PC_NOINLINE static struct buffer *new_buffer(bool is_long)
 {
-    return sizeof(struct buffer) + sizeof(struct pc_frame) + ((size_t)SMALLEST << size);
-}
-
-static struct buffer *new_buffer(int size)
-{
-    struct buffer *buffer = pc_resize(NULL, 1, footprint(size));
-    *buffer = (struct buffer){.operation.bytes = buffer->bytes, .size = size};
-    if (!pc_fabric_register(&buffer->operation, footprint(size) - sizeof *buffer))
+    size_t bytes = sizeof(struct pc_frame) + (is_long ? PC_LONG_PAYLOAD : PC_SHORT_PAYLOAD);
+    struct buffer *buffer = pc_resize(NULL, 1, sizeof *buffer + bytes);
+    buffer->operation = (struct pc_operation){.bytes = buffer->bytes,
+                                              .is_tagged = is_long,
+                                              .tag = pc_frame_key & pc_fabric_limits.tag_mask};
+    if (!pc_fabric_register(&buffer->operation, bytes))
         pc_die("%s", pc_failure());
     return buffer;
 }
 
 struct pc_operation *pc_buffer_take(enum pc_operation_kind kind, size_t payload)
 {
-    int size = 0;
-    while ((size_t)SMALLEST << size < payload)
-        size++;
-    struct buffer *buffer = spares[size].first;
-    if (buffer) {
-        spares[size].first = buffer->next_spare;
-        spares[size].bytes -= footprint(size);
+    bool is_long = payload > PC_SHORT_PAYLOAD;
+    struct buffer *buffer = spares[is_long].first;
+    if (pc_likely(buffer)) {
+        spares[is_long].first = buffer->next_spare;
+        spares[is_long].count--;
     } else {
-        buffer = new_buffer(size);
+        buffer = new_buffer(is_long);
     }
     buffer->operation.kind = kind;
     buffer->operation.wire = NULL;
@@ -56,12 +46,13 @@ struct pc_operation *pc_buffer_take(enum pc_operation_kind kind, size_t payload)
 void pc_buffer_give_back(struct pc_operation *operation)
 {
     struct buffer *buffer = PC_CONTAINER(operation, struct buffer, operation);
-    if (spares[buffer->size].bytes >= BYTES_KEPT_PER_SIZE) {
+    bool is_long = operation->is_tagged;
+    if (pc_unlikely(spares[is_long].count == spares[is_long].most)) {
         pc_fabric_deregister(operation);
         free(buffer);
         return;
     }
-    buffer->next_spare = spares[buffer->size].first;
-    spares[buffer->size].first = buffer;
-    spares[buffer->size].bytes += footprint(buffer->size);
+    buffer->next_spare = spares[is_long].first;
+    spares[is_long].first = buffer;
+    spares[is_long].count++;
 }

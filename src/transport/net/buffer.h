@@ -1,4 +1,4 @@
-/* Memory for frames, in a few sizes. It is kept for reuse, because registering it may be slow.
+/* Memory for frames, in two sizes. It is kept for reuse, because registering it may be slow.
  *
  * Not thread-safe: the caller holds the network's lock.
  */

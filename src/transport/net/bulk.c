@@ -27,8 +27,12 @@ static struct transfer *new_transfer(enum pc_operation_kind kind, struct pc_wire
                                      const struct pc_bulk *bulk)
 {
     struct transfer *transfer = pc_alloc(sizeof *transfer);
-    transfer->operation = (struct pc_operation){
-        .kind = kind, .wire = wire, .bytes = bulk->bytes, .length = bulk->length, .tag = bulk->tag};
+    transfer->operation = (struct pc_operation){.kind = kind,
+                                                .wire = wire,
+                                                .bytes = bulk->bytes,
+                                                .length = bulk->length,
+                                                .is_tagged = true,
+                                                .tag = bulk->tag};
     transfer->bulk = *bulk;
     if (pc_fabric_register(&transfer->operation, bulk->length))
         return transfer;
@@ -48,14 +52,14 @@ static bool post_receive(struct pc_wire *wire, const struct pc_bulk *bulk)
     }
     receives_posted++;
     wire->transfers++;
-    pc_vigil_update(wire);
+    pc_vigil_expect(wire);
     return true;
 }
 
 bool pc_net_receive_bulk(struct pc_wire *wire, struct pc_bulk *bulk)
 {
     static uint64_t count;
-    bulk->tag = (pc_frame_key() + ++count) & pc_fabric_limits.tag_mask;
+    bulk->tag = (pc_frame_key + ++count) & pc_fabric_limits.tag_mask;
     pc_net_lock();
     bool posted = 2 * (receives_posted + 1) < pc_fabric_limits.receives && post_receive(wire, bulk);
     pc_net_unlock();
@@ -94,7 +98,6 @@ void pc_bulk_deliver(struct pc_operation *operation)
 {
     struct transfer *transfer = PC_CONTAINER(operation, struct transfer, operation);
     operation->wire->transfers--;
-    pc_vigil_update(operation->wire);
     pc_net_unlock();
     transfer->bulk.done(transfer->bulk.argument);
     free(transfer);

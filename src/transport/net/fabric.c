@@ -235,28 +235,24 @@ static ssize_t post(struct pc_operation *operation, fi_addr_t to)
     void *bytes = operation->bytes;
     size_t length = operation->length;
     void *memory = operation->registration ? fi_mr_desc(operation->registration) : NULL;
-    switch (operation->kind) {
-    case PC_SEND_FRAME:
-        return fi_send(endpoint, bytes, length, memory, to, operation);
-    case PC_RECEIVE_FRAME:
-        return fi_recv(endpoint, bytes, length, memory, FI_ADDR_UNSPEC, operation);
-    case PC_SEND_BULK:
-        return fi_tsend(endpoint, bytes, length, memory, to, operation->tag, operation);
-    default:
-        return fi_trecv(endpoint, bytes, length, memory, FI_ADDR_UNSPEC, operation->tag, 0,
-                        operation);
-    }
+    bool sends = operation->kind == PC_SEND_FRAME || operation->kind == PC_SEND_BULK;
+    if (!operation->is_tagged)
+        return sends ? fi_send(endpoint, bytes, length, memory, to, operation)
+                     : fi_recv(endpoint, bytes, length, memory, FI_ADDR_UNSPEC, operation);
+    return sends ? fi_tsend(endpoint, bytes, length, memory, to, operation->tag, operation)
+                 : fi_trecv(endpoint, bytes, length, memory, FI_ADDR_UNSPEC, operation->tag, 0,
+                            operation);
 }
 
 enum pc_posting pc_fabric_post(struct pc_operation *operation, uint64_t address)
 {
-    bool injects =
-        operation->kind == PC_SEND_FRAME && operation->length <= info->tx_attr->inject_size;
+    bool injects = operation->kind == PC_SEND_FRAME && !operation->is_tagged &&
+                   operation->length <= info->tx_attr->inject_size;
     ssize_t result = injects ? fi_inject(endpoint, operation->bytes, operation->length, address)
                              : post(operation, address);
     if (result == -FI_EAGAIN)
         return PC_POST_LATER;
-    if (!succeeds(result, "a transfer"))
+    if (result != 0 && !succeeds(result, "a transfer"))
         return PC_POST_FAILED;
     return injects ? PC_POSTED_DONE : PC_POSTED;
 }

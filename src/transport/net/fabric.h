@@ -16,7 +16,8 @@ struct pc_operation {
     struct pc_wire *wire; /* NULL for a frame that has yet to come */
     void *bytes;
     size_t length;
-    uint64_t tag; /* of bulk bytes */
+    bool is_tagged;
+    uint64_t tag;
     void *registration;
 };
 

@@ -1,7 +1,6 @@
 #include "transport/net/keeper.h"
 
 #include "base/error.h"
-#include "base/lane.h"
 #include "base/thread.h"
 #include "transport/net/arrival.h"
 #include "transport/net/vigil.h"
@@ -15,39 +14,12 @@ enum { BETWEEN_LOOKS = 10, BETWEEN_BEATS = 100, BETWEEN_RETRIES = 1 };
 /* After this many retries in a row, a stalled wire is unlikely to move soon. */
 enum { QUICK_RETRIES = 1000, REAPS_PER_ROUND = 64 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+struct pc_keeper pc_keeper = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
 static pthread_t thread;
-static bool is_running;
 static int alarm_clock = -1; /* an eventfd */
-
-static atomic_bool must_stop, has_news, beat_is_due, lane_has_polled, is_on_duty;
+static atomic_bool must_stop, is_on_duty;
 static atomic_int sleepers;
-
-void pc_net_lock(void)
-{
-    pthread_mutex_lock(&lock);
-}
-
-void pc_net_unlock(void)
-{
-    pthread_mutex_unlock(&lock);
-}
-
-void pc_keeper_announce(void)
-{
-    atomic_store_explicit(&has_news, true, memory_order_relaxed);
-    pc_bell_ring(pc_lane.bell);
-}
-
-bool pc_keeper_has_news(void)
-{
-    return atomic_load_explicit(&has_news, memory_order_relaxed);
-}
-
-void pc_keeper_clear_news(void)
-{
-    atomic_store_explicit(&has_news, false, memory_order_relaxed);
-}
 
 void pc_keeper_nudge(void)
 {
@@ -64,16 +36,6 @@ void pc_net_sleep_begins(void)
 void pc_net_sleep_ends(void)
 {
     sleepers--;
-}
-
-void pc_keeper_stand_in(void)
-{
-    atomic_store_explicit(&lane_has_polled, true, memory_order_relaxed);
-    pc_arrivals_reap();
-    if (pc_unlikely(atomic_load_explicit(&beat_is_due, memory_order_relaxed))) {
-        beat_is_due = false;
-        pc_vigil_beat();
-    }
 }
 
 /* Returns how long the keeper may then wait. */
@@ -97,14 +59,14 @@ static void *keep(void *unused)
     while (!must_stop) {
         struct pollfd wakers[] = {{alarm_clock, POLLIN, 0}, {-1, POLLIN, 0}};
         int milliseconds = BETWEEN_LOOKS;
-        is_on_duty = !atomic_exchange(&lane_has_polled, false) || sleepers;
+        is_on_duty = !atomic_exchange(&pc_keeper.lane_has_polled, false) || sleepers;
         if (is_on_duty) {
             pc_net_lock();
             milliseconds = serve();
             pc_net_unlock();
             wakers[1].fd = pc_fabric_limits.descriptor;
         } else {
-            beat_is_due = true;
+            pc_keeper.beat_is_due = true;
         }
         eventfd_t rings;
         if (poll(wakers, 2, milliseconds) > 0 && wakers[0].revents)
@@ -115,21 +77,21 @@ static void *keep(void *unused)
 
 bool pc_keeper_start(void)
 {
-    if (pc_likely(is_running))
+    if (pc_keeper.is_running)
         return true;
     if (alarm_clock < 0 && (alarm_clock = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) < 0)
         return pc_fail(false, "eventfd: %m.");
     must_stop = false;
-    is_running = pc_thread_start(&thread, keep, NULL);
-    return is_running;
+    pc_keeper.is_running = pc_thread_start(&thread, keep, NULL);
+    return pc_keeper.is_running;
 }
 
 void pc_keeper_stop(void)
 {
-    if (!is_running)
+    if (!pc_keeper.is_running)
         return;
     must_stop = true;
     eventfd_write(alarm_clock, 1);
     pc_thread_join(thread);
-    is_running = false;
+    pc_keeper.is_running = false;
 }

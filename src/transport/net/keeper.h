@@ -5,24 +5,39 @@
  */
 #pragma once
 
-#include "base/compiler.h"
+#include "base/lane.h"
 
-void pc_net_lock(void);
-void pc_net_unlock(void);
+#include <pthread.h>
+
+struct pc_keeper {
+    pthread_mutex_t lock;
+    bool is_running;                          /* the lane's */
+    atomic_bool has_news;                     /* since the lane cleared it, with the lock */
+    atomic_bool lane_has_polled, beat_is_due; /* a lane that polls also beats */
+};
+
+PC_GLOBAL struct pc_keeper pc_keeper;
+
+static inline void pc_net_lock(void)
+{
+    pthread_mutex_lock(&pc_keeper.lock);
+}
+
+static inline void pc_net_unlock(void)
+{
+    pthread_mutex_unlock(&pc_keeper.lock);
+}
 
 /* These are the lane's, without the lock. Starting returns false with pc_failure() set. */
 bool pc_keeper_start(void);
 void pc_keeper_stop(void);
 
-/* The lane, with the lock, does a round of the keeper's work in its place. */
-void pc_keeper_stand_in(void);
-
 /* With the lock: something that the lane may be waiting for has happened. */
-void pc_keeper_announce(void);
-
-/* Whether anything has been announced since the last pc_keeper_clear_news, which needs the lock. */
-bool pc_keeper_has_news(void);
-void pc_keeper_clear_news(void);
+static inline void pc_keeper_announce(void)
+{
+    atomic_store_explicit(&pc_keeper.has_news, true, memory_order_relaxed);
+    pc_bell_ring(pc_lane.bell);
+}
 
 /* With the lock: there is work of which the descriptor will not tell. */
 void pc_keeper_nudge(void);

@@ -13,10 +13,13 @@
  * network that has been quiet for long is asked only at every so many polls. */
 enum { POLLS_UNTIL_QUIET = 4096, POLLS_PER_LOOK = 16 };
 
+uint64_t pc_frame_key;
+
 static pc_packet_vet *vet;
 static pid_t owner; /* 0 until the endpoint is open */
 static bool has_left, is_exiting;
 static unsigned idle_polls;
+static struct pc_operation *filling; /* from reserving to committing, while the lock is held */
 
 static void close_endpoint(void)
 {
@@ -45,11 +48,12 @@ static bool open_endpoint(void)
         return pc_fail(false, "the network cannot start again while the process exits.");
     if (!pc_fabric_open(&card))
         return false;
-    if (pc_fabric_limits.message < sizeof(struct pc_frame) + PC_PACKET_MOST)
+    if (pc_fabric_limits.message < sizeof(struct pc_frame) + 2 * (size_t)PC_SHORT_PAYLOAD)
         return pc_fail(false, "libfabric's provider takes messages of only %zu bytes.",
                        pc_fabric_limits.message);
     if (!pc_directory_publish(&card))
         return false;
+    pc_frame_key = pc_job_secret() + PC_FRAME_VERSION;
     owner = getpid();
     atexit(before_exit);
     return true;
@@ -78,32 +82,29 @@ struct pc_wire *pc_net_wire(int process)
 size_t pc_net_packet_most(void)
 {
     size_t most = pc_fabric_limits.message - sizeof(struct pc_frame);
-    return most < PC_FRAME_PAYLOAD_MOST ? most : PC_FRAME_PAYLOAD_MOST;
+    return most < PC_LONG_PAYLOAD ? most : PC_LONG_PAYLOAD;
 }
 
 void *pc_net_reserve(struct pc_wire *wire, size_t length)
 {
-    void *payload = NULL;
     pc_net_lock();
-    if (wire->spent + pc_packet_cost(length) - wire->credit <= PC_WINDOW) {
-        wire->spent += pc_packet_cost(length);
-        wire->filling = pc_wire_new_frame(wire, PC_FRAME_PACKET, length);
-        payload = pc_payload_of(wire->filling);
+    if (wire->spent + pc_packet_cost(length) - wire->credit > PC_WINDOW) {
+        pc_net_unlock();
+        return NULL;
     }
-    pc_net_unlock();
-    return payload;
+    wire->spent += pc_packet_cost(length);
+    filling = pc_wire_new_frame(wire, PC_FRAME_PACKET, length);
+    return pc_payload_of(filling);
 }
 
-void pc_net_commit(struct pc_wire *wire, enum pc_packet_kind kind, struct pc_label label,
-                   uint32_t ticket)
+void pc_net_commit(enum pc_packet_kind kind, struct pc_label label, uint32_t ticket)
 {
-    struct pc_frame *frame = pc_frame_of(wire->filling);
+    struct pc_frame *frame = pc_frame_of(filling);
     frame->kind = (uint16_t)kind;
     frame->label = label;
     frame->ticket = ticket;
     idle_polls = 0;
-    pc_net_lock();
-    pc_wire_send(wire->filling);
+    pc_wire_send(filling);
     pc_net_unlock();
 }
 
@@ -130,22 +131,32 @@ bool pc_net_offer_stands(struct pc_wire *wire, uint32_t ticket, bool accept)
 static bool may_skip_a_poll(void)
 {
     return pc_spread.local_size > 1 && pc_spread.hosts > 1 && ++idle_polls > POLLS_UNTIL_QUIET &&
-           idle_polls % POLLS_PER_LOOK && !pc_keeper_has_news();
+           idle_polls % POLLS_PER_LOOK && !pc_keeper.has_news;
+}
+
+static void stand_in_for_keeper(void)
+{
+    atomic_store_explicit(&pc_keeper.lane_has_polled, true, memory_order_relaxed);
+    if (!pc_keeper.has_news)
+        pc_arrivals_reap();
+    if (pc_unlikely(pc_keeper.beat_is_due)) {
+        pc_keeper.beat_is_due = false;
+        pc_vigil_beat();
+    }
 }
 
 bool pc_net_poll(void)
 {
     if (may_skip_a_poll())
         return false;
-    if (!pc_keeper_start())
+    if (pc_unlikely(!pc_keeper.is_running) && !pc_keeper_start())
         pc_die("%s", pc_failure());
     pc_net_lock();
-    if (!pc_keeper_has_news())
-        pc_keeper_stand_in();
-    bool moved = pc_keeper_has_news();
+    stand_in_for_keeper();
+    bool moved = pc_keeper.has_news;
     if (moved) {
         idle_polls = 0;
-        pc_keeper_clear_news();
+        atomic_store_explicit(&pc_keeper.has_news, false, memory_order_relaxed);
         if (!pc_arrivals_deliver(vet))
             pc_keeper_announce();
     }

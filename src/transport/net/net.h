@@ -22,10 +22,10 @@ struct pc_wire *pc_net_wire(int process);
 /* The longest payload; at least PC_PACKET_MOST. */
 size_t pc_net_packet_most(void);
 
-/* To send: reserve, fill the payload, commit. Reserving gives NULL while there is no credit. */
+/* To send: reserve, fill the payload, and commit, with no other call here between. Reserving gives
+ * NULL while there is no credit. */
 void *pc_net_reserve(struct pc_wire *wire, size_t length);
-void pc_net_commit(struct pc_wire *wire, enum pc_packet_kind kind, struct pc_label label,
-                   uint32_t ticket);
+void pc_net_commit(enum pc_packet_kind kind, struct pc_label label, uint32_t ticket);
 
 /* A packet with a ticket other than 0 is an offer: either its receiver accepts it, or its sender
  * withdraws it. The receiver's keeper can decide, so withdrawing needs no call there. The answer is

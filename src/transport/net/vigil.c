@@ -32,7 +32,6 @@ void pc_vigil_begin(void)
     if (pc_spread.hosts > 1 && !has_begun) {
         has_begun = true;
         next_rank = pc_wire_of((pc_self.rank + 1) % pc_self.size);
-        pc_vigil_sign_of_life(next_rank);
     }
 }
 
@@ -42,36 +41,27 @@ void pc_vigil_end(void)
     next_rank = NULL;
 }
 
-static void set_owing(struct pc_wire *wire, bool owes)
+static bool owes(const struct pc_wire *wire)
 {
-    bool was_owing = !pc_list_is_empty(&wire->watched);
-    if (owes && !was_owing) {
-        pc_list_append(&owing, &wire->watched);
-        wire->silence = wire == next_rank || wire->failure ? wire->silence : 0;
-        wire->next_question = wire->silence + FIRST_QUESTION;
-    } else if (!owes && was_owing) {
+    return wire->sent != wire->acknowledged || wire->transfers;
+}
+
+static void set_watched(struct pc_wire *wire, bool is_watched)
+{
+    if (!is_watched)
         pc_list_remove(&wire->watched);
-        if (pc_list_is_empty(&owing))
-            pc_keeper_announce();
-    }
+    else if (pc_list_is_empty(&wire->watched))
+        pc_list_append(&owing, &wire->watched);
     /* A rank that waits for another to call MPI_Init may well be deadlocked. */
-    bool is_work = owes && (wire->has_address || wire->failure);
+    bool is_work = is_watched && (wire->has_address || wire->failure);
     if (is_work != wire->is_work)
         (is_work ? pc_outside_work_begin : pc_outside_work_end)();
     wire->is_work = is_work;
 }
 
-void pc_vigil_update(struct pc_wire *wire)
+void pc_vigil_review(struct pc_wire *wire)
 {
-    set_owing(wire, wire->sent != wire->acknowledged || wire->transfers);
-}
-
-void pc_vigil_sign_of_life(struct pc_wire *wire)
-{
-    if (wire->failure)
-        return;
-    wire->silence = 0;
-    wire->next_question = wire->sent == wire->acknowledged ? BETWEEN_QUESTIONS : FIRST_QUESTION;
+    set_watched(wire, owes(wire));
 }
 
 void pc_vigil_failure(struct pc_wire *wire, const char *why)
@@ -97,7 +87,9 @@ static void give_up(struct pc_wire *wire)
 {
     const char *host = pc_process_host_name(wire->process);
     if (wire->parting != PC_TOGETHER || !is_on) {
-        set_owing(wire, false);
+        set_watched(wire, false);
+        pc_vigil_sign_of_life(wire);
+        pc_keeper_announce();
         pc_list_remove(&wire->stalled);
     } else if (wire->failure) {
         pc_die("lost rank %d on host %s: %s", wire->process, host, wire->failure);
@@ -112,7 +104,7 @@ static void give_up(struct pc_wire *wire)
 /* Behind a frame that cannot leave, a question would only wait too. */
 static void ask(struct pc_wire *wire)
 {
-    wire->next_question = wire->silence + (int)pc_min(wire->silence, BETWEEN_QUESTIONS);
+    wire->asked_at = wire->silence;
     if (pc_list_is_empty(&wire->queue))
         pc_wire_signal(wire, PC_FRAME_QUESTION);
 }
@@ -123,10 +115,19 @@ static void watch(struct pc_wire *wire, int elapsed)
     if (is_unborn)
         return;
     wire->silence = (int)pc_min(wire->silence + elapsed, INT_MAX - 2 * BETWEEN_QUESTIONS);
+    int64_t pause = owes(wire) ? pc_max(wire->asked_at, FIRST_QUESTION) : BETWEEN_QUESTIONS;
     if (wire->silence >= patience(wire))
         give_up(wire);
-    else if (wire->silence >= wire->next_question)
+    else if (wire->silence - wire->asked_at >= pc_min(pause, BETWEEN_QUESTIONS))
         ask(wire);
+}
+
+static void forget_paid_debts(void)
+{
+    for (struct pc_list *node = owing.next, *next; node != &owing; node = next) {
+        next = node->next;
+        pc_vigil_review(PC_CONTAINER(node, struct pc_wire, watched));
+    }
 }
 
 void pc_vigil_beat(void)
@@ -135,6 +136,7 @@ void pc_vigil_beat(void)
     int64_t now = pc_nanoseconds() / 1000000;
     int elapsed = last ? (int)pc_min(now - last, LONGEST_BEAT) : 0;
     last = now;
+    forget_paid_debts();
     if (next_rank && next_rank->parting == PC_TOGETHER && pc_list_is_empty(&next_rank->watched))
         watch(next_rank, elapsed);
     for (struct pc_list *node = owing.next, *next; node != &owing; node = next) {
@@ -145,11 +147,13 @@ void pc_vigil_beat(void)
 
 bool pc_vigil_is_settled(void)
 {
+    forget_paid_debts();
     return pc_list_is_empty(&owing);
 }
 
 void pc_vigil_ask_all(void)
 {
+    forget_paid_debts();
     for (struct pc_list *node = owing.next; node != &owing; node = node->next)
         pc_wire_signal(PC_CONTAINER(node, struct pc_wire, watched), PC_FRAME_QUESTION);
 }

@@ -13,10 +13,22 @@
 void pc_vigil_begin(void);
 void pc_vigil_end(void);
 
-/* After any change to what the peer owes. */
-void pc_vigil_update(struct pc_wire *wire);
+/* Brings the vigil in line with what the peer owes. A beat does that for a debt that is paid. */
+void pc_vigil_review(struct pc_wire *wire);
 
-void pc_vigil_sign_of_life(struct pc_wire *wire);
+/* After the peer may have come to owe something. */
+static inline void pc_vigil_expect(struct pc_wire *wire)
+{
+    if (pc_unlikely(!wire->is_work))
+        pc_vigil_review(wire);
+}
+
+static inline void pc_vigil_sign_of_life(struct pc_wire *wire)
+{
+    if (pc_likely(!wire->failure))
+        wire->silence = wire->asked_at = 0;
+}
+
 void pc_vigil_failure(struct pc_wire *wire, const char *why);
 
 /* Call it several times a second. */

@@ -2,15 +2,15 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "job/job.h"
+#include "job/spread.h"
 #include "transport/net/arrival.h"
 #include "transport/net/keeper.h"
 #include "transport/net/vigil.h"
 
 struct pc_list pc_wires = PC_LIST_EMPTY(pc_wires);
+struct pc_list pc_stalled_wires = PC_LIST_EMPTY(pc_stalled_wires);
 
 static struct pc_map by_process;
-static struct pc_list stalled = PC_LIST_EMPTY(stalled);
 
 struct pc_wire *pc_wire_of(int process)
 {
@@ -21,6 +21,7 @@ struct pc_wire *pc_wire_of(int process)
     pc_inlet_init(&wire->inlet, pc_arrivals_give_credit);
     wire->inlet.is_remote = true;
     wire->process = process;
+    wire->is_neighbour = !pc_process_is_remote(process);
     pc_list_init(&wire->queue);
     pc_list_init(&wire->stalled);
     pc_list_init(&wire->watched);
@@ -35,11 +36,11 @@ struct pc_operation *pc_wire_new_frame(struct pc_wire *wire, enum pc_frame_type 
     struct pc_operation *operation = pc_buffer_take(PC_SEND_FRAME, payload);
     operation->wire = wire;
     *pc_frame_of(operation) =
-        (struct pc_frame){.key = pc_frame_key(), .source = pc_self.rank, .type = (uint16_t)type};
+        (struct pc_frame){.key = pc_frame_key, .source = pc_self.rank, .type = (uint16_t)type};
     return operation;
 }
 
-static bool find_address(struct pc_wire *wire)
+PC_COLD static bool find_address(struct pc_wire *wire)
 {
     struct pc_card card = {0};
     enum pc_lookup lookup = pc_directory_find(wire->process, &card);
@@ -49,7 +50,7 @@ static bool find_address(struct pc_wire *wire)
     if (!wire->has_address)
         pc_vigil_failure(wire, pc_failure());
     /* This rank may have said that it is stuck, while the peer had yet to start. */
-    pc_vigil_update(wire);
+    pc_vigil_review(wire);
     pc_keeper_announce();
     return wire->has_address;
 }
@@ -72,7 +73,7 @@ static bool post(struct pc_wire *wire, struct pc_operation *operation)
     return true;
 }
 
-static void post_queue(struct pc_wire *wire)
+PC_INLINE void post_queue(struct pc_wire *wire)
 {
     bool may_post = !wire->failure && (wire->has_address || find_address(wire));
     while (may_post && !pc_list_is_empty(&wire->queue))
@@ -80,7 +81,7 @@ static void post_queue(struct pc_wire *wire)
     if (may_post || wire->failure) {
         pc_list_remove(&wire->stalled);
     } else if (pc_list_is_empty(&wire->stalled)) {
-        pc_list_append(&stalled, &wire->stalled);
+        pc_list_append(&pc_stalled_wires, &wire->stalled);
         pc_keeper_nudge();
     }
 }
@@ -101,8 +102,8 @@ void pc_wire_send(struct pc_operation *operation)
     if (operation->kind == PC_SEND_FRAME && pc_frame_is_numbered(pc_frame_of(operation)))
         number_frame(wire, pc_frame_of(operation));
     pc_list_append(&wire->queue, &operation->node);
+    pc_vigil_expect(wire);
     post_queue(wire);
-    pc_vigil_update(wire);
 }
 
 void pc_wire_signal(struct pc_wire *wire, enum pc_frame_type type)
@@ -112,13 +113,9 @@ void pc_wire_signal(struct pc_wire *wire, enum pc_frame_type type)
 
 void pc_wires_retry(void)
 {
-    for (struct pc_list *node = stalled.next, *next; node != &stalled; node = next) {
+    for (struct pc_list *node = pc_stalled_wires.next, *next; node != &pc_stalled_wires;
+         node = next) {
         next = node->next;
         post_queue(PC_CONTAINER(node, struct pc_wire, stalled));
     }
-}
-
-bool pc_wires_are_stalled(void)
-{
-    return !pc_list_is_empty(&stalled);
 }

@@ -16,13 +16,13 @@ enum pc_parting { PC_TOGETHER, PC_WE_PARTED, PC_THEY_PARTED };
 struct pc_wire {
     struct pc_inlet inlet;
     int process;
+    bool is_neighbour;   /* it is not remote, only watched */
     struct pc_list node; /* among all wires */
 
     bool has_address;
     uint64_t address;
-    struct pc_list queue;   /* of operations that the provider has yet to take */
-    struct pc_list stalled; /* among the wires whose queues are being tried again */
-    struct pc_operation *filling;
+    struct pc_list queue;        /* of operations that the provider has yet to take */
+    struct pc_list stalled;      /* among the wires whose queues are being tried again */
     uint32_t sent, acknowledged; /* numbered frames */
     uint32_t sent_by_last_payload;
     uint32_t spent,
@@ -39,11 +39,11 @@ struct pc_wire {
     int transfers; /* of bulk bytes, under way */
     bool is_work;  /* it counts as outside work */
     enum pc_parting parting;
-    int silence, next_question; /* milliseconds since the last sign of life */
-    char *failure;              /* why it broke, or NULL */
+    int silence, asked_at; /* milliseconds since the last sign of life */
+    char *failure;         /* why it broke, or NULL */
 };
 
-PC_GLOBAL struct pc_list pc_wires;
+PC_GLOBAL struct pc_list pc_wires, pc_stalled_wires;
 
 struct pc_wire *pc_wire_of(int process);
 
@@ -58,4 +58,8 @@ void pc_wire_send(struct pc_operation *operation);
 void pc_wire_signal(struct pc_wire *wire, enum pc_frame_type type);
 
 void pc_wires_retry(void);
-bool pc_wires_are_stalled(void);
+
+static inline bool pc_wires_are_stalled(void)
+{
+    return !pc_list_is_empty(&pc_stalled_wires);
+}
