@@ -6,8 +6,12 @@
 struct buffer {
     struct pc_operation operation;
     struct buffer *next_spare;
+    struct pc_list node;
     _Alignas(16) char bytes[];
 };
+
+/* A closing endpoint gives back none of those that it holds. */
+static struct pc_list all = PC_LIST_EMPTY(all);
 
 /* Short and long. Each keeps spares for a window of packets. */
 static struct {
@@ -24,6 +28,7 @@ PC_NOINLINE static struct buffer *new_buffer(bool is_long)
                                               .tag = pc_frame_key & pc_fabric_limits.tag_mask};
     if (!pc_fabric_register(&buffer->operation, bytes))
         pc_die("%s", pc_failure());
+    pc_list_append(&all, &buffer->node);
     return buffer;
 }
 
@@ -49,6 +54,7 @@ void pc_buffer_give_back(struct pc_operation *operation)
     bool is_long = operation->is_tagged;
     if (pc_unlikely(spares[is_long].count == spares[is_long].most)) {
         pc_fabric_deregister(operation);
+        pc_list_remove(&buffer->node);
         free(buffer);
         return;
     }
