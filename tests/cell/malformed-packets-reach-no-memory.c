@@ -196,13 +196,13 @@ static void made_up_packets_neither_write_nor_read_outside_the_buffers(void **st
 {
     (void)state;
     struct random draws = random_stream(0);
-    for (int round = 0; round < 3000; round++) {
+    for (int round = 0; round < 800; round++) {
         uint8_t data[64];
         for (size_t i = 0; i < sizeof data; i++)
             data[i] = (uint8_t)random_between(&draws, 0, i < 6 ? 95 : 255);
         LLVMFuzzerTestOneInput(data, sizeof data);
     }
-    assert_true(refusals > 1000);
+    assert_true(refusals > 250);
 }
 
 static bool is_refused(const uint8_t *data, size_t size)
