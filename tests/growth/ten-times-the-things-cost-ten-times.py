@@ -6,11 +6,11 @@ import sys
 from counting import instructions, prepare
 
 FEW = int(os.environ.get("GROWTH_THINGS", "200"))
-WARM_UP = 20  # takes the costs of first use, which would flatter the ratio
 STEEPEST = 15  # n log n gives 14, and n squared 100
 
 prepare()
-counts = instructions(2, "many-things", WARM_UP, FEW, 10 * FEW)
+# The first play takes the costs of first use, which would flatter the ratio.
+counts = instructions(2, "many-things", FEW, FEW, 10 * FEW)
 scenes = dict.fromkeys(name.split()[0] for name in counts)
 assert len(scenes) > 20
 faults = []

@@ -1,5 +1,5 @@
 /* One ring: every packet arrives once, whole and in order, and the sender never waits for ever.
- * It stands for transport/shm/link.h, link.c and inlet.c.
+ * It stands for transport/shm/link.h, link.c and inlet.c, and the credit of transport/inlet.c.
  *
  * A line is two words. A packet is short (one line), long (two), or names the pool's one chunk.
  * A long payload always starts with the mark that its line will have on the next lap, and marks
