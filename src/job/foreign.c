@@ -42,10 +42,19 @@ int pc_foreign_rank(void)
     return protocol ? (int)number_in("PMIX_RANK") : -1;
 }
 
+const char *pc_slurm_pmix_step(void)
+{
+    static const char prefix[] = "slurm.pmix.";
+    const char *job = getenv("PMIX_NAMESPACE");
+    return job && strncmp(job, prefix, strlen(prefix)) == 0 ? job + strlen(prefix) : NULL;
+}
+
 static bool is_only_process(enum pc_protocol protocol)
 {
     if (protocol == PC_PMI)
         return getenv("PMI_FD") && number_in("PMI_SIZE") == 1;
+    if (pc_slurm_pmix_step())
+        return number_in("SLURM_STEP_NUM_TASKS") == 1 && !getenv("SLURM_HET_SIZE");
     return number_in("OMPI_COMM_WORLD_SIZE") == 1 && number_in("PMIX_RANK") == 0;
 }
 

@@ -13,5 +13,8 @@ bool pc_foreign_protocol(enum pc_protocol *protocol);
 /* The rank that another launcher has in mind for this process, or -1. */
 int pc_foreign_rank(void);
 
+/* "JOB.STEP" under `srun --mpi=pmix`, and otherwise NULL. */
+const char *pc_slurm_pmix_step(void);
+
 /* Whether "NAME=value" ties a process to another launcher. mpiexec keeps those from its ranks. */
 bool pc_is_foreign_variable(const char *assignment);

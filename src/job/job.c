@@ -24,6 +24,7 @@
 struct pc_self pc_self;
 
 static uint64_t nonce;
+static pid_t own_pid;
 
 /* A manager drops what it has not yet read of a job that it ends, such as the reason why. */
 static void let_output_drain(int stream)
@@ -40,15 +41,23 @@ static void let_output_drain(int stream)
 /* A forked child shares the seat's memory, but it is not the rank. */
 static void mark_aborted(int status)
 {
-    if (!pc_self.seat || pc_self.seat->pid != getpid())
+    if (own_pid != getpid())
         return;
-    pc_self.seat->exit_status = status;
-    atomic_store(&pc_self.seat->state, PC_SEAT_ABORTED);
+    if (pc_self.seat) {
+        pc_self.seat->exit_status = status;
+        atomic_store(&pc_self.seat->state, PC_SEAT_ABORTED);
+    }
     if (pc_manager) {
         let_output_drain(STDOUT_FILENO);
         let_output_drain(STDERR_FILENO);
         pc_manager->abort(status);
     }
+}
+
+static void identify(int rank)
+{
+    own_pid = getpid();
+    pc_error_identify(rank, mark_aborted);
 }
 
 static void take_seat(struct pc_segment segment, int rank, int *hosts, struct pc_host_name *names)
@@ -63,7 +72,7 @@ static void take_seat(struct pc_segment segment, int rank, int *hosts, struct pc
     seat->nonce_address = (uintptr_t)&nonce;
     pc_lane.bell = &seat->bell;
     pc_spread_start(hosts, names);
-    pc_error_identify(rank, mark_aborted);
+    identify(rank);
 }
 
 static bool start_alone(void)
@@ -129,20 +138,33 @@ static bool join_launch(const char *ticket)
     return true;
 }
 
+/* From the moment that the manager knows this rank, its failure must end the others' wait. */
+static bool open_and_muster(struct pc_muster *muster)
+{
+    *muster = (struct pc_muster){.facts = {.daemon = getppid(), .channel = -1}};
+    if (!pc_manager->open(&muster->facts))
+        return false;
+    identify(muster->facts.rank);
+    return pc_settings_load(pc_job_should_warn()) && pc_muster(muster);
+}
+
 /* A second try would find the manager in the middle of the first. */
 static bool muster_once(struct pc_muster *muster)
 {
     static char failure[PC_ERROR_TEXT];
-    if (!*failure && !pc_muster(muster))
+    if (*failure)
+        return pc_fail(false, "%s", failure);
+    bool mustered = open_and_muster(muster);
+    if (!mustered)
         snprintf(failure, sizeof failure, "%s", pc_failure());
-    return !*failure || pc_fail(false, "%s", failure);
+    return mustered;
 }
 
 static bool join_managed(void)
 {
     struct pc_muster muster;
     const char *appnum = getenv(PC_APPNUM_VARIABLE);
-    if (!pc_settings_load(pc_job_should_warn()) || !muster_once(&muster))
+    if (!muster_once(&muster))
         return false;
     pc_self.launch = muster.launch;
     pc_self.crowded = muster.crowded;

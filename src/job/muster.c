@@ -103,10 +103,7 @@ static bool gather(struct pc_muster *muster, struct pc_roster *roster, uint64_t 
 
 bool pc_muster(struct pc_muster *muster)
 {
-    struct pc_manager_facts *facts = &muster->facts;
-    *muster = (struct pc_muster){.facts = {.daemon = getppid(), .channel = -1}};
-    if (!pc_manager->open(facts))
-        return false;
+    const struct pc_manager_facts *facts = &muster->facts;
     if (facts->rank < 0 || facts->rank >= facts->size || facts->size > PC_MOST_RANKS)
         return pc_fail(false, "the launcher calls this rank %d of %d, and a job has 1 to %d.",
                        facts->rank, facts->size, PC_MOST_RANKS);

@@ -18,5 +18,6 @@ struct pc_muster {
     uint64_t launch; /* the key of the mpiexec that has adopted the host's ranks, or 0 */
 };
 
-/* Opens pc_manager, and waits until all ranks have come. Returns false with pc_failure() set. */
+/* Given the facts of pc_manager, waits until all ranks have come, and fills in the rest.
+ * Returns false with pc_failure() set. */
 bool pc_muster(struct pc_muster *muster);

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "job/job.h"
 #include "job/pmi_port.h"
 #include "job/pmi_wire.h"
 #include "job/words.h"
@@ -23,7 +24,7 @@ enum { LONGEST_STORE_NAME = 256 };
 
 static int channel = -1, own_rank;
 static pid_t owner;
-static atomic_bool is_finished;
+static atomic_bool is_finished, is_exiting;
 static bool is_out_of_step; /* an answer is overdue, and would be taken for the next one */
 static char store[LONGEST_STORE_NAME + 1];
 static struct pc_pmi_reader reader;
@@ -126,7 +127,12 @@ static bool learn_store(void)
 /* A channel cannot be opened again, and a session may start until the process ends. */
 static void say_goodbye(void)
 {
-    if (is_finished && getpid() == owner)
+    if (getpid() != owner)
+        return;
+    is_exiting = true;
+    if (pc_self.seat)
+        pc_self.seat->is_exiting = true;
+    if (is_finished)
         pc_pmi_say_finalize(channel);
 }
 
@@ -168,6 +174,8 @@ static bool get(int rank, const char *key, char text[PC_MANAGER_TEXT + 1])
 static bool set_finished(bool finished)
 {
     is_finished = finished;
+    if (is_exiting) /* the user finalizes in an exit handler that runs after ours */
+        say_goodbye();
     return true;
 }
 

@@ -37,7 +37,8 @@ struct pc_seat {
     _Atomic uint32_t stuck_at; /* the value of the bell */
     atomic_bool asked;
 
-    bool is_local; /* set only in a job that a process manager started */
+    /* Set only in a job that a process manager started. */
+    bool is_local, is_exiting;
 };
 
 struct pc_segment_header {

@@ -146,10 +146,10 @@ static void drop_member(struct rank *rank)
     rank->abort_status = seat->exit_status;
     if (rank->state == PC_SEAT_FINALIZED) /* which other jobs read as its clean end */
         atomic_store(&seat->state, PC_SEAT_EMPTY);
+    warden_release_channel(rank);
     rank->member = 0;
     rank->job = NULL;
     watch_close(&rank->lifeline);
-    warden_release_channel(rank);
     if (++job->departed == rank->launch->size)
         free_job(job);
 }

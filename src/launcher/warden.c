@@ -1,12 +1,12 @@
 #include "launcher/warden.h"
 
 #include "base/clock.h"
+#include "job/foreign.h"
 #include "job/pmi_wire.h"
 #include "launcher/verdict.h"
 
 #include <spawn.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,6 +14,7 @@ enum { REPORT_MICROSECONDS = 200000 }; /* for a report to reach the user */
 enum { SCANCEL_SECONDS = 5 };
 
 static int orphaned_channel = -1; /* of the first rank that failed */
+static bool has_exited;           /* that rank, so no signal killed it */
 static bool has_reported;
 
 static bool is_slurm(void)
@@ -45,10 +46,12 @@ void warden_release_channel(struct rank *rank)
     if (rank->channel.fd < 0)
         return;
     watch_stop(&rank->channel);
-    if (rank->state == PC_SEAT_FINALIZED) /* in case it has skipped its exit handlers */
+    if (rank->state == PC_SEAT_FINALIZED) { /* in case it has skipped its exit handlers */
         pc_pmi_say_finalize(rank->channel.fd);
-    else if (orphaned_channel < 0 && !has_reported)
+    } else if (orphaned_channel < 0 && !has_reported) {
         orphaned_channel = dup(rank->channel.fd);
+        has_exited = rank->job->segment.header->seats[rank->number].is_exiting;
+    }
     watch_close(&rank->channel);
 }
 
@@ -75,13 +78,10 @@ static void await_killing(void)
  * through that. */
 static void cancel_slurm_step(void)
 {
-    static const char prefix[] = "slurm.pmix.";
-    char *job = getenv("PMIX_NAMESPACE");
+    char *step = (char *)pc_slurm_pmix_step();
+    char *command[] = {"scancel", "--signal=KILL", "--", step, NULL};
     pid_t child;
-    if (!job || strncmp(job, prefix, strlen(prefix)) != 0)
-        return;
-    char *command[] = {"scancel", "--signal=KILL", "--", job + strlen(prefix), NULL};
-    if (posix_spawnp(&child, command[0], NULL, NULL, command, environ) != 0)
+    if (!step || posix_spawnp(&child, command[0], NULL, NULL, command, environ) != 0)
         return;
     for (int i = 0; i < SCANCEL_SECONDS * 100 && waitpid(child, NULL, WNOHANG) == 0; i++)
         usleep(10000);
@@ -91,8 +91,10 @@ void warden_end_job(int status)
 {
     usleep(REPORT_MICROSECONDS);
     has_reported = true;
-    /* Hydra then tells by which signal the rank died, which is hidden from us. */
-    if (orphaned_channel >= 0 && !is_slurm()) {
+    /* Hydra then tells by which signal the rank died, which is hidden from us. An exit it may
+     * overlook, so that must leave a channel on which to abort. */
+    if (orphaned_channel >= 0 && !is_slurm() &&
+        !(has_exited && any_channel() == orphaned_channel)) {
         close(orphaned_channel);
         orphaned_channel = -1;
         await_killing();

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/settings.h"
 #include "job/cores.h"
+#include "job/module.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -71,6 +72,18 @@ static const char *vector_width(void)
 #endif
 }
 
+static void print_network(void)
+{
+#if __has_include(<rdma/fabric.h>)
+    if (pc_module_open("libfabric.so.1"))
+        puts("  network      libfabric; `fi_info -t FI_EP_RDM` lists its providers");
+    else
+        printf("  network      none, so a job runs on one host: %s\n", pc_failure());
+#else
+    puts("  network      none, so a job runs on one host: this build lacked libfabric's headers");
+#endif
+}
+
 static void print_machine(void)
 {
     signal(SIGCHLD, SIG_DFL);
@@ -84,12 +97,13 @@ static void print_machine(void)
         puts("  single copy  allowed");
     printf("  membarrier   %s\n", has_membarrier() ? "allowed" : "refused; senders use a fence");
     printf("  vectors      %s\n", vector_width());
-    puts("  network      none; a job runs on one host");
+    print_network();
     puts("  GPU          not supported; buffers must be in host memory");
 }
 
 static const char *spell(const struct pc_setting *setting, int64_t value, char text[LONGEST_VALUE])
 {
+    static const char *const units[] = {"", "K", "M", "G", "T"};
     int unit = 0;
     if (setting->form == PC_FORM_TEXT)
         return setting->text;
@@ -97,7 +111,7 @@ static const char *spell(const struct pc_setting *setting, int64_t value, char t
         return setting->choices[value];
     for (; setting->form == PC_FORM_BYTES && value && value % 1024 == 0 && unit < 4; unit++)
         value /= 1024;
-    snprintf(text, LONGEST_VALUE, "%lld%.1s", (long long)value, unit ? &"KMGT"[unit - 1] : "");
+    snprintf(text, LONGEST_VALUE, "%lld%s", (long long)value, units[unit]);
     return text;
 }
 

@@ -18,15 +18,30 @@ SECONDS = 300
 # These need all their ranks on one host.
 ONE_HOST = {"window/windows-span-jobs"}
 
+# These work on six ranks, though their own marks ask for fewer than five.
+ANY_SIZE = {
+    "collective/pending-collectives-are-independent",
+    "file/concurrent-accesses-stay-whole",
+    "file/every-form-moves-its-bytes-and-pointer",
+    "file/faults-reach-every-rank-concerned",
+    "file/hosts-keep-no-stale-page",
+    "file/io-goes-on-while-ranks-compute",
+    "file/representations-convert-each-element",
+    "window/accumulates-are-atomic-per-element",
+}
+
 
 def rank_tests() -> list[str]:
-    names = []
-    for folder in ("collective", "window", "file"):
+    """Each name, and its number of ranks: six, unless it is written for fewer."""
+    tests = []
+    for folder in ("window", "file", "collective"):
         for path in sorted(SOURCE.glob(f"tests/{folder}/*.c")):
-            text = path.read_text()
-            if "// ranks:" in text and "// alone" not in text:
-                names.append(f"{folder}/{path.stem}")
-    return [name for name in names if name not in ONE_HOST]
+            name, text = f"{folder}/{path.stem}", path.read_text()
+            sizes = re.search(r"^// ranks: (.*)", text, re.MULTILINE)
+            if sizes and "// alone" not in text and name not in ONE_HOST:
+                most = max(int(size) for size in sizes[1].split())
+                tests.append(f"{name} {6 if most >= 5 or name in ANY_SIZE else most}")
+    return tests
 
 
 def checks(under_both: bool) -> list[str]:

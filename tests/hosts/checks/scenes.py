@@ -1,4 +1,4 @@
-"""One check, on the first host of with-hosts: scenes.py SCENE LAUNCHER [TEST]."""
+"""One check, on the first host of with-hosts: scenes.py SCENE LAUNCHER [TEST RANKS]."""
 
 from __future__ import annotations
 
@@ -142,9 +142,16 @@ def cut(launcher: str) -> None:
     assert re.search(r"lost rank [45] on host host3", said), said
 
 
-def test(launcher: str, name: str) -> None:
+def test(launcher: str, name: str, ranks: str) -> None:
+    """Fewer than six ranks are still spread over as many hosts as they can be."""
     jobs.PATIENCE = 240
-    run(*LAUNCH[launcher], Path(os.environ["BUILD"], "tests", name))
+    launch = LAUNCH[launcher][:-1]
+    if ranks != "6":
+        hosts = ",".join(
+            f"host{n + 1}:{(int(ranks) + 2 - n) // 3}" for n in range(min(int(ranks), 3))
+        )
+        launch = [hosts if word == HOSTS else word for word in launch]
+    run(*launch, ranks, Path(os.environ["BUILD"], "tests", name))
 
 
 globals()[sys.argv[1]](*sys.argv[2:])
