@@ -28,10 +28,11 @@ static void post(int process, struct pc_order first, const void *payload, size_t
     pc_post(process, PC_PACKET_WINDOW, label, payload, length);
 }
 
-static void dispatch(struct pc_bundle *bundle)
+static void dispatch(struct pc_target *target)
 {
+    struct pc_bundle *bundle = target->bundle;
     pc_list_remove(&bundle->node);
-    bundle->target->bundle = NULL;
+    target->bundle = NULL;
     post(bundle->process, bundle->first, bundle->payload, bundle->length);
     pc_spare_give_back(&spare_bundles, bundle);
 }
@@ -41,7 +42,7 @@ bool pc_win_dispatch(void)
     if (pc_list_is_empty(&bundles))
         return false;
     while (!pc_list_is_empty(&bundles))
-        dispatch((struct pc_bundle *)bundles.next);
+        dispatch(((struct pc_bundle *)bundles.next)->target);
     pc_hook_disable(&dispatcher);
     return true;
 }
@@ -75,7 +76,7 @@ void pc_win_send(const struct pc_win *win, int rank, struct pc_order order, cons
     order.length = (uint32_t)length;
     size_t most = target->remote ? (size_t)pc_min(pc_win_payload_most(win, rank), BUNDLE_MOST) : 0;
     if (target->bundle && target->bundle->length + sizeof order + length > most)
-        dispatch(target->bundle);
+        dispatch(target);
     if (length >= most) {
         post(pc_win_process(win, rank), order, payload, length);
         return;
