@@ -105,7 +105,7 @@ static void land(const struct pc_moc_packet *packet)
     landing->packet = *packet;
     if (packet->kind == PC_MOC_EAGER || packet->kind == PC_MOC_DATA)
         memset(landing->packet.bytes, 0, sizeof packet->bytes);
-    int64_t bytes = (int64_t)(sizeof *packet + pc_min(payload_size(packet), PC_MOC_PAYLOAD));
+    int64_t bytes = (int64_t)sizeof *packet + pc_min((int64_t)payload_size(packet), PC_MOC_PAYLOAD);
     receive->status = (struct pc_status){.source = 1, .bytes = draw() == 255 ? draw() : bytes};
     pc_request_complete(receive);
     pc_moc_relay_advance(&me);

@@ -132,7 +132,8 @@ static void corrupt(struct parcel *parcel)
         else if (how < 253)
             resize(parcel, draw_wide() % (LONGEST + 1));
         else
-            put_on_wire(how % 2, PC_PACKET_WINDOW, parcel->label, parcel->payload, parcel->length);
+            put_on_wire((int)how % 2, PC_PACKET_WINDOW, parcel->label, parcel->payload,
+                        parcel->length);
     }
 }
 
