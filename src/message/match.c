@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 
-enum { LONGEST_SCAN = 8, FIRST_ROOM = 16 };
+enum { LONGEST_SCAN = 8, FIRST_ROOM = 16, LOOKAHEAD = 8 };
 
 static void file(const struct pc_index *index, struct pc_index_entry *entry)
 {
@@ -58,20 +58,35 @@ static struct pc_envelope key_of(struct pc_envelope envelope, int pattern)
                                 pattern & PC_WILD_TAG ? PC_ANY_TAG : envelope.tag};
 }
 
+/* Fetches the bucket for a receive in the queue, and returns the next one or the queue's end. */
+static struct pc_list *fetch_bucket(struct pc_matcher *matcher, struct pc_list *node)
+{
+    if (node == &matcher->posted)
+        return node;
+    uint64_t key = pc_envelope_bits(((struct pc_posted *)node)->entry.key);
+    __builtin_prefetch(pc_index_bucket(&matcher->posted_index, key));
+    return node->next;
+}
+
 static void index_posted(struct pc_matcher *matcher)
 {
+    struct pc_list *queue = &matcher->posted, *ahead = queue->next;
+    if (!matcher->posted_index.room)
+        grow(&matcher->posted_index);
     if (!matcher->posted_index.count)
         matcher->wild_patterns = 0;
-    for (struct pc_list *node = matcher->posted.next, *next; node != &matcher->posted;
-         node = next) {
+    for (int i = 0; i < LOOKAHEAD; i++)
+        ahead = fetch_bucket(matcher, ahead);
+    for (struct pc_list *node = queue->next, *next; node != queue; node = next) {
         struct pc_posted *posted = (struct pc_posted *)node;
         next = node->next;
+        ahead = fetch_bucket(matcher, ahead);
         if (pc_unlikely((posted->entry.key.source | posted->entry.key.tag) < 0))
             matcher->wild_patterns |= 1U << pattern_of(posted->entry.key);
         posted->sequence = ++matcher->sequence;
         add_entry(&matcher->posted_index, &posted->entry);
     }
-    pc_list_init(&matcher->posted);
+    pc_list_init(queue);
 }
 
 static struct pc_posted *look_up_posted(struct pc_matcher *matcher, struct pc_envelope envelope)
