@@ -153,6 +153,7 @@ PC_INLINE int all(int count, struct pc_request **requests, enum manner manner, b
         return 0;
     struct failure failure;
     failure.error = 0;
+    /* Two loops, so that the common one need not ask about statuses each time. */
     for (int i = 0; statuses && i < count; i++)
         note(&failure, report(&requests[i], &statuses[i], manner), i);
     for (int i = 0; !statuses && i < count; i++)

@@ -4,6 +4,7 @@
 #include "message/patience.h"
 #include "message/testimony.h"
 #include "message/tracing.h"
+#include "transport/shm/foresight.h"
 #include "transport/shm/inlet.h"
 
 /* So that one busy sender cannot hold back another for ever. */
@@ -98,13 +99,17 @@ void pc_wait_for(bool (*holds)(void *argument), void *argument, const struct pc_
     struct pc_waiter waiter;
     struct pc_patience patience = {0};
     bool stirred = true; /* this thread may have changed what a sleeping one waits for */
+    bool moved = false;
     uint32_t armed = 0;
     waiter.call = pc_lane.call;
     waiter.awaited = awaited;
     while (!holds(argument)) {
         if (pc_unlikely(duties) && do_duties(holds, argument, &waiter))
             break;
-        if (pc_advance()) {
+        if (moved)
+            pc_foresee_stream();
+        moved = pc_advance();
+        if (moved) {
             patience = (struct pc_patience){0};
             stirred = true;
             armed = 0;

@@ -2,6 +2,7 @@
 #include "base/copy.h"
 #include "base/handle.h"
 #include "base/map.h"
+#include "base/spares.h"
 #include "random.h"
 #include "unit.h"
 
@@ -56,6 +57,28 @@ static void old_handles_find_nothing_and_a_full_table_recovers(void **state)
     }
 }
 
+static void spare_blocks_never_overlap(void **state)
+{
+    enum { BLOCKS = 300, SIZE = 100 };
+    static struct pc_spares spares = {.size = SIZE};
+    unsigned char *blocks[BLOCKS] = {0};
+    struct random random = random_stream(1);
+    (void)state;
+    for (int step = 0; step < 11 * BLOCKS; step++) {
+        bool is_last_round = step >= 10 * BLOCKS;
+        int index = is_last_round ? step % BLOCKS : random_between(&random, 0, BLOCKS - 1);
+        if (blocks[index]) {
+            for (int at = 0; at < SIZE; at++)
+                assert_int_equal(blocks[index][at], index % 251);
+            pc_spare_give_back(&spares, blocks[index]);
+            blocks[index] = NULL;
+        } else if (!is_last_round) {
+            blocks[index] = memset(pc_spare_take(&spares), index % 251, SIZE);
+            assert_true(!PC_SPARES_ARE_KEPT || (uintptr_t)blocks[index] % PC_CACHE_LINE == 0);
+        }
+    }
+}
+
 static void copy_moves_exactly_its_bytes(void **state)
 {
     char from[100], to[102], wanted[102];
@@ -75,6 +98,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(map_agrees_with_an_array),
         cmocka_unit_test(old_handles_find_nothing_and_a_full_table_recovers),
+        cmocka_unit_test(spare_blocks_never_overlap),
         cmocka_unit_test(copy_moves_exactly_its_bytes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -13,6 +13,7 @@ static void foresee_burst(const struct pc_ring *ring, uint32_t mask, uint64_t ta
 
 void pc_foresee_more(const struct pc_ring *ring, uint32_t mask, uint64_t tail, uint32_t lines)
 {
+    pc_foresight.read_since_send = 0;
     if (pc_foresight.sent_since_poll >= PC_BURST_PACKETS) {
         foresee_burst(ring, mask, tail, lines);
         return;

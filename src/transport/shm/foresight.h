@@ -20,7 +20,8 @@ enum {
 
 struct pc_foresight {
     unsigned sent_since_poll;
-    unsigned turn_lines; /* how many to take for the next turn; 0 outside a conversation */
+    unsigned read_since_send; /* packets of several lines */
+    unsigned turn_lines;      /* how many to take for the next turn; 0 outside a conversation */
     const struct pc_ring_slot *turn;
 };
 
@@ -36,6 +37,19 @@ PC_INLINE void pc_foresee_send(const struct pc_ring *ring, uint32_t mask, uint64
         pc_prepare_to_write(&ring->slots[(tail + PC_BURST_LINES) & mask]);
     else
         pc_foresee_more(ring, mask, tail, lines);
+}
+
+enum { PC_STREAM_PACKETS = 8, PC_STREAM_PAUSES = 24 };
+
+/* Between two polls of one wait. A reader on the heels of a stream takes away the lines that the
+ * sender is about to write, so it lets the sender get ahead. */
+static inline void pc_foresee_stream(void)
+{
+    if (pc_likely(pc_foresight.read_since_send <= PC_STREAM_PACKETS))
+        return;
+    pc_foresight.read_since_send = PC_STREAM_PACKETS;
+    for (int i = 0; i < PC_STREAM_PAUSES; i++)
+        pc_relax();
 }
 
 /* A payload of up to this many lines is polled along with its slot, and so arrives with it. */

@@ -96,6 +96,7 @@ PC_INLINE void take(struct reader *reader, struct pc_ring_slot *slot, struct pc_
         reader->head++;
     } else {
         packet->payload = slot + 1;
+        pc_foresight.read_since_send++;
         pc_packet_handlers[slot->kind](packet);
         reader->head += pc_slot_lines(packet->length);
     }
