@@ -56,11 +56,12 @@ static bool send_fragments(struct pc_peer *peer, struct pc_outgoing *outgoing)
         if (sent == PC_LINK_CHUNKS || !pc_link_reserve_fragment(link, (size_t)wanted, &fragment))
             return false;
         int64_t length = (int64_t)fragment.length;
+        /* A shuttle is in this core's cache already, and leaves nothing to choose. */
         if (fragment.chunk && !pc_place_is_shuttle(fragment.chunk))
             pc_fragment_write(&peer->writer, outgoing->data, outgoing->offset, fragment.payload,
                               length);
         else
-            pc_fragment_write_cached(outgoing->data, outgoing->offset, fragment.payload, length);
+            pc_data_pack(outgoing->data, outgoing->offset, fragment.payload, length);
         label_fragment(outgoing);
         pc_link_commit_fragment(link, outgoing->kind, outgoing->label, &fragment);
         outgoing->offset += length;

@@ -5,20 +5,10 @@
 
 #include <stdatomic.h>
 
-enum { THROUGH_CACHES, PAST_CACHES };
-
 enum {
     STEP = 8192,          /* data with gaps is packed in steps that stay in the first-level cache */
     WRITES_PER_TIMED = 5, /* shares no factor with the fragments of common sizes */
 };
-
-void pc_fragment_write_cached(const struct pc_data *data, int64_t offset, void *to, int64_t bytes)
-{
-    if (pc_data_is_run(data))
-        pc_copy_bulk(to, pc_offset(pc_data_start(data), offset), bytes);
-    else
-        pc_data_pack(data, offset, to, bytes);
-}
 
 static void write_past_caches(const struct pc_data *data, int64_t offset, char *to, int64_t bytes)
 {
@@ -35,8 +25,8 @@ static void write_past_caches(const struct pc_data *data, int64_t offset, char *
 static void write_one_way(int way, const struct pc_data *data, int64_t offset, char *to,
                           int64_t bytes)
 {
-    if (way == THROUGH_CACHES)
-        pc_fragment_write_cached(data, offset, to, bytes);
+    if (way == PC_THROUGH_CACHES)
+        pc_data_pack(data, offset, to, bytes);
     else
         write_past_caches(data, offset, to, bytes);
 }
@@ -51,14 +41,14 @@ static void write_timed(struct pc_pace *pace, const struct pc_data *data, int64_
     atomic_thread_fence(memory_order_seq_cst);
     /* The reader pays too for a trip through memory, so that way must win by a margin. */
     int64_t took = pc_nanoseconds() - start;
-    pc_pace_end(pace, bytes, start + (way == PAST_CACHES ? took + took / 4 : took));
+    pc_pace_end(pace, bytes, start + (way == PC_PAST_CACHES ? took + took / 4 : took));
 }
 
 void pc_fragment_write(struct pc_fragment_writer *writer, const struct pc_data *data,
                        int64_t offset, void *to, int64_t bytes)
 {
     if (!pc_can_copy_past_caches()) {
-        pc_fragment_write_cached(data, offset, to, bytes);
+        pc_data_pack(data, offset, to, bytes);
         return;
     }
     struct pc_pace *pace = pc_data_is_run(data) ? &writer->runs : &writer->packed;
@@ -71,9 +61,5 @@ void pc_fragment_write(struct pc_fragment_writer *writer, const struct pc_data *
 
 void pc_fragment_read(const struct pc_data *data, int64_t offset, const void *from, int64_t bytes)
 {
-    bytes = pc_min(bytes, pc_data_size(data) - offset);
-    if (bytes > 0 && pc_data_is_run(data))
-        pc_copy_bulk(pc_offset(pc_data_start(data), offset), from, bytes);
-    else
-        pc_data_unpack(data, offset, from, bytes);
+    pc_data_unpack(data, offset, from, pc_min(bytes, pc_data_size(data) - offset));
 }

@@ -9,6 +9,8 @@
 #include "message/pace.h"
 #include "type/data.h"
 
+enum pc_stores { PC_THROUGH_CACHES, PC_PAST_CACHES };
+
 /* For one reader. All zeros at first. */
 struct pc_fragment_writer {
     struct pc_pace runs, packed;
@@ -18,9 +20,6 @@ struct pc_fragment_writer {
 /* The bytes are visible once a later release store is. */
 void pc_fragment_write(struct pc_fragment_writer *writer, const struct pc_data *data,
                        int64_t offset, void *to, int64_t bytes);
-
-/* For memory that this core has just read, which leaves nothing to choose. */
-void pc_fragment_write_cached(const struct pc_data *data, int64_t offset, void *to, int64_t bytes);
 
 /* Drops whatever lies past the end of the buffer. */
 void pc_fragment_read(const struct pc_data *data, int64_t offset, const void *from, int64_t bytes);

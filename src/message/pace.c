@@ -8,7 +8,7 @@ enum {
     /* A trial waits until this many times what it will lose has passed, doubled for each win. Early
      * samples include page faults, so the bursts between two trials are bounded too. */
     FIRST_PATIENCE = 8,
-    MOST_WINS = 4,
+    MOST_WINS = 5,
     LEAST_BETWEEN = 12, /* bursts */
 };
 

@@ -20,6 +20,7 @@ struct pc_peer {
     struct pc_single_copy single_copy;
     /* Of its long messages, by whether a buffer is shared and whether this process copies alone. */
     struct pc_pace paces[2][2];
+    struct pc_pace stores; /* into the buffers of its longest pipelined messages */
     struct pc_fragment_writer writer;
 };
 

@@ -9,9 +9,12 @@
 #include "message/remote.h"
 #include "message/tracing.h"
 #include "transport/inlet.h"
+#include "type/bulk.h"
 
 /* Below this, the system call alone costs more than the pipeline. */
 enum { SMALLEST_SINGLE_COPY = 8 * 1024 };
+
+enum { MAY_OUTGROW_CACHES = 2 << 20 };
 
 /* The receives of long messages, by id. */
 static struct pc_handles accepted = PC_HANDLES(1U << 31, 5, 26);
@@ -58,6 +61,8 @@ static void account(struct pc_receive *receive, struct pc_peer *peer, int64_t by
         peer->filling_receive = NULL;
     if (receive->pace)
         pc_pace_end(receive->pace, receive->request.status.bytes, pc_nanoseconds());
+    if (receive->times_stores)
+        pc_pace_end(&peer->stores, receive->request.status.bytes, pc_nanoseconds());
     if (inlet && receive->blocking)
         pc_inlet_pause(inlet);
     under_way--;
@@ -87,6 +92,8 @@ static void await_parts(struct pc_receive *receive, int64_t bytes, uint32_t id)
     receive->owed = bytes;
     receive->id = id;
     receive->pace = NULL;
+    receive->stores = PC_THROUGH_CACHES;
+    receive->times_stores = false;
     under_way++;
 }
 
@@ -156,6 +163,16 @@ static void share_copy(struct pc_receive *receive, struct pc_peer *peer,
     }
 }
 
+/* A buffer that is in no cache is faster to write without fetching it first. */
+static void pull(struct pc_receive *receive, struct pc_peer *peer, const struct pc_heading *heading)
+{
+    answer(heading, receive->id, PC_PACKET_PULL, (struct pc_range){0, receive->owed});
+    receive->times_stores = receive->owed >= MAY_OUTGROW_CACHES && pc_data_is_run(&receive->data) &&
+                            pc_can_copy_past_caches();
+    if (receive->times_stores)
+        receive->stores = (uint8_t)pc_pace_begin(&peer->stores, receive->owed, pc_nanoseconds());
+}
+
 static void fetch(struct pc_receive *receive, const struct pc_heading *heading, int64_t bytes)
 {
     struct pc_peer *peer = pc_peer(heading->process);
@@ -173,7 +190,7 @@ static void fetch(struct pc_receive *receive, const struct pc_heading *heading, 
             return;
         }
     }
-    answer(heading, receive->id, PC_PACKET_PULL, (struct pc_range){0, bytes});
+    pull(receive, peer, heading);
 }
 
 void pc_receive_deliver(struct pc_receive *receive, const struct pc_heading *heading,
@@ -202,7 +219,15 @@ static void take_fragment(struct pc_receive *receive, struct pc_peer *peer,
                           const struct pc_packet *packet)
 {
     int64_t length = (int64_t)packet->length;
-    pc_fragment_read(&receive->data, pc_fragment_offset(packet->label), packet->payload, length);
+    int64_t offset = pc_fragment_offset(packet->label);
+    if (receive->stores == PC_PAST_CACHES) {
+        /* It is one run, and has pulled only what fits. */
+        pc_copy_past_caches(pc_offset(pc_data_start(&receive->data), offset), packet->payload,
+                            length);
+        pc_finish_past_caches();
+    } else {
+        pc_fragment_read(&receive->data, offset, packet->payload, length);
+    }
     account(receive, peer, length, packet->inlet);
 }
 

@@ -22,6 +22,8 @@ struct pc_receive {
         struct {
             int64_t owed;
             uint32_t id;
+            uint8_t stores; /* enum pc_stores, for its buffer */
+            bool times_stores;
             struct pc_pace *pace; /* NULL unless the transfer is timed */
         };
     };

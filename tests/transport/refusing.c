@@ -8,7 +8,7 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
-enum { BYTES = (5 << 20) + 123 };
+enum { BYTES = (3 << 20) + 123 };
 
 static void refuse(unsigned call)
 {
@@ -36,7 +36,7 @@ int main(int argc, char **argv)
     char *heap = allocate(BYTES), *shared;
     MPI_Alloc_mem(BYTES, MPI_INFO_NULL, &shared);
     char *data = strchr(argv[1], '0' + world_rank()) ? shared : heap;
-    for (unsigned round = 0; round < 6; round++) {
+    for (unsigned round = 0; round < 8; round++) {
         if (round == 2 && strchr(argv[1], 'r'))
             refuse(SYS_process_vm_readv);
         if (round == 2 && strchr(argv[1], 'w'))

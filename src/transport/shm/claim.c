@@ -1,5 +1,6 @@
 #include "transport/shm/claim.h"
 
+#include "base/prefetch.h"
 #include "job/job.h"
 #include "transport/shm/pool.h"
 
@@ -40,8 +41,11 @@ bool pc_claim_withdraw(struct pc_claim claim)
 
 void pc_claim_close(struct pc_claim claim)
 {
-    if (claim.ticket)
-        closed[closed_count++] = (uint16_t)claim.index;
+    if (!claim.ticket)
+        return;
+    closed[closed_count++] = (uint16_t)claim.index;
+    /* The receiver has the word's line, and the next offer would wait behind a store to it. */
+    pc_prepare_to_write(&pc_own_pool()->claims[claim.index]);
 }
 
 bool pc_claim_stands(int sender, struct pc_claim claim)
