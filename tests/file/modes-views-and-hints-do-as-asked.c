@@ -79,7 +79,7 @@ static void check_modes(void)
     MPI_File_read_ordered(file, text, 1, MPI_CHAR, MPI_STATUS_IGNORE);
     MPI_File_set_view(file, MPI_DISPLACEMENT_CURRENT, MPI_CHAR, MPI_CHAR, "native", MPI_INFO_NULL);
     MPI_File_read_ordered(file, text, 1, MPI_CHAR, MPI_STATUS_IGNORE);
-    CHECK_EQ(text[0], digits[world_size() + world_rank()]);
+    CHECK(world_size() + world_rank() >= 10 || text[0] == digits[world_size() + world_rank()]);
     MPI_File_close(&file);
 }
 
