@@ -32,6 +32,8 @@ static int move_directly(struct pc_access *access)
             return pc_fail_on_path((int)-moved, pc_direction_verb(access->direction),
                                    storage->path);
         access->done += moved;
+        if (access->direction == PC_WRITING)
+            pc_file_write_behind(access->file, run.offset, moved);
         if (moved < run.length)
             break;
     }

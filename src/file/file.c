@@ -9,6 +9,7 @@
 #include "file/referee.h"
 #include "object/errhandler.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -32,6 +33,17 @@ int pc_file_check_seekable(const struct pc_file *file)
                    "\"%s\" was opened with MPI_MODE_SEQUENTIAL, so it can only be read or written "
                    "at the shared file pointer.",
                    pc_path_shown(file->name));
+}
+
+/* It does not wait for the disk, so a failure there is still the next flush's to report. */
+void pc_file_write_behind(struct pc_file *file, int64_t offset, int64_t bytes)
+{
+    enum { WORTH_A_TRIP = 128 << 10 };
+    if (bytes < WORTH_A_TRIP || offset < file->on_its_way || !pc_storage_is_plain(&file->storage) ||
+        (file->amode & PC_MODE_DELETE_ON_CLOSE))
+        return;
+    file->on_its_way = offset + bytes;
+    sync_file_range(file->storage.fd, offset, bytes, SYNC_FILE_RANGE_WRITE);
 }
 
 void pc_file_keep_error(struct pc_file *file, int error)

@@ -39,6 +39,7 @@ struct pc_file {
     struct pc_requester requester;
     uint64_t meetings;  /* that this rank has come to */
     bool has_gathered;  /* concentrators have written its bytes since it last flushed */
+    int64_t on_its_way; /* the end of the last range that it has sent on to the disk */
     int64_t least_size; /* the file is known to be no smaller */
 };
 
@@ -50,6 +51,10 @@ static inline bool pc_file_is_writable(const struct pc_file *file)
 /* Fails if the mode of the file forbids that. */
 int pc_file_check_direction(const struct pc_file *file, enum pc_direction direction);
 int pc_file_check_seekable(const struct pc_file *file);
+
+/* After the access whose turn it is has written to a range. Starts taking a large one to disk, if
+ * it lies beyond those before, so that little is left for the flush in MPI_File_close. */
+void pc_file_write_behind(struct pc_file *file, int64_t offset, int64_t bytes);
 
 /* Keeps the first error, described by pc_failure(), that no call could return: that of a freed
  * request, say. MPI_File_sync and MPI_File_close return it. 0 is ignored. */

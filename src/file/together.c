@@ -59,9 +59,10 @@ static struct round round_at(const struct pc_file *file, int64_t turn, int64_t f
     return round;
 }
 
-/* A concentrator's share of a round is its stripes, or else a slice. */
-static void ask_for_share(struct pc_file *file, int concentrator, enum pc_operation operation,
-                          const struct round *round)
+/* Asks a concentrator for its share of a round, which is its stripes or else a slice. Returns the
+ * range. */
+static struct pc_run ask_for_share(struct pc_file *file, int concentrator,
+                                   enum pc_operation operation, const struct round *round)
 {
     int64_t from = round->from, to = round->to, count = file->crew.concentrator_count;
     if (pc_storage_is_plain(&file->storage)) {
@@ -72,6 +73,7 @@ static void ask_for_share(struct pc_file *file, int concentrator, enum pc_operat
     if (from < to)
         pc_requester_ask(&file->requester, file->crew.concentrators[concentrator], operation,
                          &round->window, from, to);
+    return (struct pc_run){from, to - from};
 }
 
 static int concentrate(const struct pc_party *party, const struct round *round)
@@ -80,8 +82,12 @@ static int concentrate(const struct pc_party *party, const struct round *round)
     enum pc_direction direction = party->access->direction;
     if (file->crew.concentrator < 0 || party->error)
         return 0;
-    ask_for_share(file, file->crew.concentrator, (enum pc_operation)direction, round);
-    return pc_requester_finish(&file->requester, pc_direction_verb(direction));
+    struct pc_run share =
+        ask_for_share(file, file->crew.concentrator, (enum pc_operation)direction, round);
+    int error = pc_requester_finish(&file->requester, pc_direction_verb(direction));
+    if (direction == PC_WRITING)
+        pc_file_write_behind(file, share.offset, share.length);
+    return error;
 }
 
 /* A site's ranks divide the concentrators among them. Each site starts with another one. */

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <sys/syscall.h>
@@ -10,7 +11,7 @@
 #include <unistd.h>
 
 static struct {
-    atomic_int reads, writes, flushes;
+    atomic_int reads, writes, flushes, early_flushes;
     atomic_int read_error, write_error, flush_error; /* errnos */
     atomic_int most_bytes;                           /* per call, if not 0 */
     atomic_bool holds_writes;
@@ -51,6 +52,13 @@ ssize_t pwritev(int fd, const struct iovec *pieces, int count, off_t offset)
                                        : call_system(SYS_pwritev, fd, pieces, count, offset);
     disk.writes++;
     return written;
+}
+
+int sync_file_range(int fd, off_t offset, off_t bytes, unsigned flags)
+{
+    (void)fd, (void)offset, (void)bytes, (void)flags;
+    disk.early_flushes++;
+    return 0;
 }
 
 /* Nothing here outlives the machine. */

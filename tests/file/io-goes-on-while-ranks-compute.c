@@ -155,6 +155,20 @@ static void check_freed_request(MPI_File *file)
     CHECK_EQ(bytes_on_disk(), world_size() * 5 * PIECE);
 }
 
+/* What is written again, or is to be deleted, would go to the disk for nothing. */
+static void check_write_behind(int amode, int expected)
+{
+    char name[32];
+    snprintf(name, sizeof name, "behind-%d", world_rank());
+    MPI_File file = open_on(MPI_COMM_SELF, name, amode, "parcell_subfiles=0");
+    disk.early_flushes = 0;
+    for (int i = 0; i < 4; i++)
+        MPI_File_write_at(file, (MPI_Offset)(i % 2) * BYTES, out, BYTES, MPI_BYTE,
+                          MPI_STATUS_IGNORE);
+    CHECK_EQ(disk.early_flushes, expected);
+    MPI_File_close(&file);
+}
+
 int main(void)
 {
     MPI_Init(NULL, NULL);
@@ -170,6 +184,8 @@ int main(void)
     check_order(file);
     check_late_rank(file);
     check_freed_request(&file);
+    check_write_behind(NEW_FILE, 2);
+    check_write_behind(SCRATCH_FILE, 0);
     MPI_Finalize();
     return 0;
 }
