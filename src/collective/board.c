@@ -235,6 +235,15 @@ int pc_board_hear(const struct pc_call *call, int64_t bytes, int first, int end)
     return 0;
 }
 
+int pc_board_take(const struct pc_call *call, int sender, struct pc_data to, struct pc_data from)
+{
+    struct pc_arrival arrival = {sender, call->stamp, pc_data_size(&from), pc_data_size(&to)};
+    if (pc_unlikely(!pc_arrival_agrees(call, &arrival)))
+        return pc_disagreement(call, &arrival);
+    pc_data_copy(&to, &from, arrival.bytes);
+    return 0;
+}
+
 int pc_board_review(const struct pc_board *board, struct pc_comm *comm)
 {
     uint64_t oldest = board->round < PC_BOARD_SLOTS ? 1 : board->round - PC_BOARD_SLOTS + 2;

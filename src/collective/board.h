@@ -102,5 +102,8 @@ void pc_board_post(const struct pc_call *call, int64_t bytes);
 /* Waits for the ranks first to end - 1 in this round, and fails if one is in a different call. */
 int pc_board_hear(const struct pc_call *call, int64_t bytes, int first, int end);
 
+/* Copies a rank's block, and fails if the sizes differ. */
+int pc_board_take(const struct pc_call *call, int sender, struct pc_data to, struct pc_data from);
+
 /* Compares the calls of the latest rounds, also between ranks that did not hear each other. */
 int pc_board_review(const struct pc_board *board, struct pc_comm *comm);

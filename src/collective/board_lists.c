@@ -30,17 +30,6 @@ static int hear_payloads(const struct pc_call *call, int first, int end)
     return error;
 }
 
-/* Keeps the first error, and its description. */
-static void take(const struct pc_call *call, int sender, struct pc_data from, struct pc_data to,
-                 int *error)
-{
-    struct pc_arrival arrival = {sender, call->stamp, pc_data_size(&from), pc_data_size(&to)};
-    if (pc_unlikely(!pc_arrival_agrees(call, &arrival)))
-        *error = *error ? *error : pc_disagreement(call, &arrival);
-    else if (arrival.bytes)
-        pc_data_copy(&to, &from, arrival.bytes);
-}
-
 static void post_block(const struct pc_call *call, const struct pc_data *block)
 {
     int64_t bytes = pc_data_size(block), length = bytes <= PC_TRAY_BYTES ? bytes : 0;
@@ -53,12 +42,12 @@ static int take_blocks(const struct pc_call *call, const struct pc_data *send,
 {
     const struct pc_board *board = call->board;
     int error = 0;
-    for (int rank = 0; rank < board->size; rank++) {
+    for (int rank = 0; rank < board->size && !error; rank++) {
         struct pc_data block;
         if (rank == board->rank && send)
-            take(call, rank, *send, pc_block(receive, rank), &error);
+            error = pc_board_take(call, rank, pc_block(receive, rank), *send);
         else if (rank != board->rank && pc_board_holds(board, rank, &block))
-            take(call, rank, block, pc_block(receive, rank), &error);
+            error = pc_board_take(call, rank, pc_block(receive, rank), block);
     }
     return error;
 }
@@ -113,8 +102,11 @@ static void post_parcel(const struct pc_call *call, const struct pc_blocks *send
     pc_board_post(call, length);
 }
 
-static struct pc_data parcel_block(const struct pc_board *board, int sender)
+static struct pc_data block_from(const struct pc_board *board, int sender,
+                                 const struct pc_blocks *send)
 {
+    if (sender == board->rank)
+        return pc_block(send, sender);
     const char *parcel = pc_board_payload(board, sender, length_from(board, sender));
     struct entry entry = ((const struct entry *)parcel)[board->rank];
     return pc_bytes(parcel + entry.start, entry.bytes);
@@ -132,10 +124,8 @@ int pc_board_scatterv(const struct pc_call *call, const struct pc_blocks *send,
         pc_board_post(call, 0);
     }
     int error = hear_payloads(call, root, root + 1);
-    if (!error && receive)
-        take(call, root, root == board->rank ? pc_block(send, root) : parcel_block(board, root),
-             *receive, &error);
-    return error;
+    return error || !receive ? error
+                             : pc_board_take(call, root, *receive, block_from(board, root, send));
 }
 
 int pc_board_alltoallv(const struct pc_call *call, const struct pc_blocks *send,
@@ -146,10 +136,7 @@ int pc_board_alltoallv(const struct pc_call *call, const struct pc_blocks *send,
         return pc_board_decline(call, 0, 0, 0);
     post_parcel(call, send);
     int error = hear_payloads(call, 0, board->size);
-    if (error)
-        return error;
-    for (int rank = 0; rank < board->size; rank++)
-        take(call, rank, rank == board->rank ? pc_block(send, rank) : parcel_block(board, rank),
-             pc_block(receive, rank), &error);
+    for (int rank = 0; rank < board->size && !error; rank++)
+        error = pc_board_take(call, rank, pc_block(receive, rank), block_from(board, rank, send));
     return error;
 }

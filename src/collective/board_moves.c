@@ -82,12 +82,7 @@ static struct pc_data block_of(const struct pc_data *first, int rank)
 static int copy_own(const struct pc_call *call, const struct pc_data *to,
                     const struct pc_data *from)
 {
-    struct pc_arrival arrival = {call->board->rank, call->stamp, pc_data_size(from),
-                                 pc_data_size(to)};
-    if (pc_unlikely(!pc_arrival_agrees(call, &arrival)))
-        return pc_disagreement(call, &arrival);
-    pc_data_copy(to, from, arrival.bytes);
-    return 0;
+    return pc_board_take(call, call->board->rank, *to, *from);
 }
 
 /* Unpacks `length` bytes, from `at` in every other rank's payload, into that rank's block. */

@@ -67,6 +67,8 @@ static int share_roster(struct roster *roster, char *failure, int leader, struct
         error = broadcast(failure, PC_ERROR_TEXT, leader, local);
         return error ? error : pc_fail(roster->error, "%s", failure);
     }
+    if (roster->size < 1 || roster->size > INT_MAX - local->local->size)
+        return pc_fail(PC_ERR_OTHER, "the leader reports %d remote members.", roster->size);
     if (!roster->entries)
         roster->entries = pc_alloc(bytes_of(roster));
     return broadcast(roster->entries, bytes_of(roster), leader, local);

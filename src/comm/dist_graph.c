@@ -166,22 +166,44 @@ static struct pc_blocks blocks_of(const struct post *post)
                               .displacements = PC_NUMBERS(post->starts)};
 }
 
+/* What another rank has posted may have come through the network. */
+static int check_sizes(const struct post *post, int ranks)
+{
+    const int64_t each = sizeof *post->ends;
+    for (int rank = 0; rank < ranks; rank++)
+        if (post->sizes[rank] % each || (uint64_t)(post->sizes[rank] / each) > UINT32_MAX)
+            return pc_fail(PC_ERR_OTHER, "rank %d announces %lld bytes of edges.", rank,
+                           (long long)post->sizes[rank]);
+    return 0;
+}
+
+static int check_ends(const struct post *post, int ranks)
+{
+    for (int64_t i = 0; i < post->count; i++)
+        if (post->ends[i].other < 0 || post->ends[i].other >= ranks)
+            return pc_fail(PC_ERR_OTHER, "another rank sent an edge to rank %d, of %d.",
+                           post->ends[i].other, ranks);
+    return 0;
+}
+
 static int deliver(const struct post *out, struct post *in, struct pc_comm *comm)
 {
+    int ranks = comm->local->size;
     struct pc_data told = pc_bytes(out->sizes, sizeof *out->sizes);
     struct pc_data heard = pc_bytes(in->sizes, sizeof *in->sizes);
     int error = pc_alltoall(&told, &heard, comm, PC_BLOCKING);
-    if (error)
+    if (error || (error = check_sizes(in, ranks)))
         return error;
-    lay_out(in, comm->local->size);
+    lay_out(in, ranks);
     struct pc_blocks sent = blocks_of(out), received = blocks_of(in);
-    return pc_alltoallv(&sent, &received, comm, PC_BLOCKING);
+    error = pc_alltoallv(&sent, &received, comm, PC_BLOCKING);
+    return error ? error : check_ends(in, ranks);
 }
 
 static void fill_side(int *ranks, int *weights, const struct post *post, bool incoming)
 {
     for (int64_t i = 0; i < post->count; i++) {
-        if (post->ends[i].is_incoming != incoming)
+        if ((post->ends[i].is_incoming != 0) != incoming)
             continue;
         *ranks++ = post->ends[i].other;
         if (weights)
@@ -194,7 +216,7 @@ static int make_from_post(struct pc_comm *comm, const struct post *post, bool we
 {
     int64_t ins = 0;
     for (int64_t i = 0; i < post->count; i++)
-        ins += post->ends[i].is_incoming;
+        ins += post->ends[i].is_incoming != 0;
     if (pc_max(ins, post->count - ins) > INT32_MAX)
         return pc_fail(PC_ERR_ARG, "this rank has more neighbours than an int can count.");
     struct pc_topology *graph;
