@@ -6,8 +6,8 @@
 #include "message/receiver.h"
 #include "message/vetting.h"
 
-/* So that the next piece is asked for while one travels. */
-enum { PIECES_AT_ONCE = 2 };
+/* So that the next pieces are asked for while one travels. */
+enum { PIECES_AT_ONCE = 4 };
 
 /* The receiver's. It names the receive by id, since a faulty sender could end that early. */
 struct fetching {
@@ -91,7 +91,7 @@ static bool ask_for_piece(struct fetching *fetching)
                            .length = (size_t)bytes,
                            .done = on_piece_received,
                            .argument = pc_clone(&piece, sizeof piece)};
-    if (!pc_net_receive_bulk(pc_peer(fetching->sender)->wire, &bulk)) {
+    if (!pc_net_receive_bulk(pc_peer(fetching->sender)->wire, &bulk, fetching->pieces > 0)) {
         free(bulk.argument);
         return false;
     }
@@ -104,15 +104,15 @@ static bool ask_for_piece(struct fetching *fetching)
 
 static void ask_for_pieces(struct fetching *fetching)
 {
-    while (fetching->next < fetching->end && fetching->pieces < PIECES_AT_ONCE) {
-        if (!ask_for_piece(fetching)) {
-            struct pc_range rest = {fetching->next, fetching->end - fetching->next};
-            pc_post(fetching->sender, PC_PACKET_PULL, fetching->ids, &rest, sizeof rest);
-            fetching->next = fetching->end;
-        }
-    }
-    if (!fetching->pieces)
-        free(fetching);
+    while (fetching->next < fetching->end && fetching->pieces < PIECES_AT_ONCE &&
+           ask_for_piece(fetching))
+        continue;
+    if (fetching->pieces)
+        return;
+    struct pc_range rest = {fetching->next, fetching->end - fetching->next};
+    if (rest.bytes)
+        pc_post(fetching->sender, PC_PACKET_PULL, fetching->ids, &rest, sizeof rest);
+    free(fetching);
 }
 
 void pc_remote_fetch(const struct pc_receive *receive, int sender, uint32_t send, int64_t bytes)

@@ -1,9 +1,9 @@
 /* Stands in front of libfabric's tcp provider, and makes it as demanding as a provider may be.
  *
- * It wants registered memory bound to the endpoint, and scribbles on contexts. Its messages and
- * queues are short, it has no descriptor to wait on, it often says FI_EAGAIN, and it gives
- * completions in any order. With STRICT_FAIL=N, the Nth send ends in an error.
- * Build it as libfabric.so.1, with REAL_FABRIC naming the real one.
+ * It wants registered memory, of which it has little, bound to the endpoint, and scribbles on
+ * contexts. Its messages and queues are short, it has no descriptor to wait on, it often says
+ * FI_EAGAIN, and it gives completions in any order. With STRICT_FAIL=N, the Nth send ends in an
+ * error. Build it as libfabric.so.1, with REAL_FABRIC naming the real one.
  */
 #include "random.h"
 
@@ -15,7 +15,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { LONGEST = 20000, INJECTED = 48, RECEIVES = 12, HELD = 64 };
+enum { LONGEST = 20000, INJECTED = 48, RECEIVES = 24, HELD = 64, SENDS_REGISTERED = 2 };
 
 #define REAL(name) ((__typeof__(name) *)dlsym(dlopen(getenv("REAL_FABRIC"), RTLD_NOW), #name))
 #define DEMAND(condition) ((condition) ? (void)0 : broken(#condition))
@@ -36,7 +36,7 @@ static struct fi_ops_tagged tagged_calls, real_tagged;
 
 static struct random draws;
 static struct fi_cq_msg_entry held[HELD];
-static int held_count, receives;
+static int held_count, receives, sends_registered;
 static long sends_until_failure;
 static void *failed;
 
@@ -48,7 +48,7 @@ static _Noreturn void broken(const char *condition)
 
 static int close_region(struct fid *fid)
 {
-    ((struct region *)fid)->enabled = false;
+    sends_registered -= ((struct region *)fid)->access == FI_SEND;
     free(fid);
     return 0;
 }
@@ -74,6 +74,9 @@ static int register_memory(struct fid *domain, const void *start, size_t length,
     static struct fi_ops calls = {
         .size = sizeof calls, .close = close_region, .bind = bind_region, .control = enable_region};
     DEMAND(domain && !offset && !flags && !(access & (FI_REMOTE_READ | FI_REMOTE_WRITE)));
+    if (access == FI_SEND && sends_registered == SENDS_REGISTERED)
+        return -FI_ENOMEM;
+    sends_registered += access == FI_SEND;
     struct region *region = malloc(sizeof *region);
     *region = (struct region){
         {{FI_CLASS_MR, context, &calls}, region, key}, start, length, access, false, false};

@@ -229,6 +229,7 @@ static void send_a_frame(void)
     frame->ticket = frame->type == PC_FRAME_PACKET ? 0 : draw() % 4;
     frame->label.word[PC_WORD_SEND] = send_ids[0];
     size_t length = sizeof *frame + (frame->type == PC_FRAME_PACKET ? fill_packet(frame) : 0);
+    length += frame->type == PC_FRAME_CARD ? sizeof(struct pc_card) : 0;
     for (unsigned how; (how = draw()) >= 208;) {
         unsigned at = draw() % (sizeof *frame + sizeof(struct pc_offer));
         if (how < 232)

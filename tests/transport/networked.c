@@ -98,6 +98,21 @@ static void outlast_the_timeout(void)
     pass_around(LONG);
 }
 
+/* The messages have all come before rank 0 starts on them, and it is slow over each. */
+static void work_off_a_backlog(void)
+{
+    enum { COUNT = 800 };
+    for (int i = 0; i < COUNT; i++) {
+        if (world_rank() == 1) {
+            MPI_Send(NULL, 0, MPI_INT, 0, 0, WORLD);
+            continue;
+        }
+        usleep(i ? 4000 : 300000);
+        MPI_Recv(NULL, 0, MPI_INT, 1, 0, WORLD, MPI_STATUS_IGNORE);
+    }
+    MPI_Barrier(WORLD);
+}
+
 /* Nobody ever talks with rank 2. */
 static void freeze(void)
 {
@@ -163,7 +178,7 @@ int main(int argc, char **argv)
     } scenes[] = {{"modules", print_modules}, {"neighbours", connect_to_neighbours_only},
                   {"away", send_while_away},  {"slow", outlast_the_timeout},
                   {"freeze", freeze},         {"signals", keep_signals},
-                  {"talk", talk_much}};
+                  {"talk", talk_much},        {"backlog", work_off_a_backlog}};
     CHECK(argc == 2);
     if (strcmp(argv[1], "sessions") == 0)
         return part_at_different_times();

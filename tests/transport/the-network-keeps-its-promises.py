@@ -50,6 +50,10 @@ def test_a_slow_rank_is_not_lost_and_its_peers_sleep():
     play("slow", 3, {**HOSTS, **HASTY})
 
 
+def test_nor_is_one_that_works_off_a_backlog():
+    play("backlog", 2, {**HOSTS, **HASTY})
+
+
 def test_a_silent_rank_is_named_though_nobody_talks_with_it():
     error = play("freeze", 3, {**HOSTS, **HASTY}, status=1).stderr
     assert f"rank 1: lost rank 2 on host {socket.gethostname()}" in error, error

@@ -87,6 +87,10 @@ PC_INLINE void take_effect(struct pc_wire *wire, struct pc_operation *operation)
     case PC_FRAME_QUESTION:
         answer(wire);
         break;
+    case PC_FRAME_CARD:
+        wire->is_introduced = true;
+        pc_wire_take_card(wire, (const struct pc_card *)pc_payload_of(operation));
+        break;
     default:
         break;
     }
@@ -215,8 +219,11 @@ bool pc_arrivals_reap(void)
 static void give_credit(struct pc_wire *wire)
 {
     wire->credit_given = wire->delivered_cost;
-    if (wire->credit_given - wire->credit_told >= PC_WINDOW / 4 && wire->parting != PC_THEY_PARTED)
-        pc_wire_signal(wire, PC_FRAME_CREDIT);
+    if (pc_likely(wire->credit_given - wire->credit_told < PC_WINDOW / 4))
+        return;
+    /* One that has parted may be gone, so it must not come to owe an acknowledgement. */
+    wire->credit_told = wire->credit_given;
+    pc_wire_signal(wire, wire->parting == PC_THEY_PARTED ? PC_FRAME_ANSWER : PC_FRAME_CREDIT);
 }
 
 void pc_arrivals_give_credit(struct pc_inlet *inlet)

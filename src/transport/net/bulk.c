@@ -7,22 +7,23 @@
 #include "transport/net/net.h"
 #include "transport/net/vigil.h"
 
-/* The end of each transfer is a sign of life, which even a slow link must give in time. */
-enum { LONGEST = 8 << 20 };
+/* The end of each transfer is a sign of life, which even a slow and crowded link must give in time.
+ */
+enum { LONGEST = 1 << 20 };
 
 struct transfer {
     struct pc_operation operation;
     struct pc_bulk bulk;
 };
 
-static size_t receives_posted;
+static size_t receives_posted, sends_registered;
+static struct pc_list unregistered = PC_LIST_EMPTY(unregistered); /* sends, oldest first */
 
 size_t pc_net_bulk_most(void)
 {
     return pc_fabric_limits.message < LONGEST ? pc_fabric_limits.message : LONGEST;
 }
 
-/* Returns NULL with pc_failure() set. */
 static struct transfer *new_transfer(enum pc_operation_kind kind, struct pc_wire *wire,
                                      const struct pc_bulk *bulk)
 {
@@ -34,18 +35,14 @@ static struct transfer *new_transfer(enum pc_operation_kind kind, struct pc_wire
                                                 .is_tagged = true,
                                                 .tag = bulk->tag};
     transfer->bulk = *bulk;
-    if (pc_fabric_register(&transfer->operation, bulk->length))
-        return transfer;
-    free(transfer);
-    return NULL;
+    return transfer;
 }
 
 static bool post_receive(struct pc_wire *wire, const struct pc_bulk *bulk)
 {
     struct transfer *transfer = new_transfer(PC_RECEIVE_BULK, wire, bulk);
-    if (!transfer)
-        return false;
-    if (pc_fabric_post(&transfer->operation, 0) != PC_POSTED) {
+    if (!pc_fabric_register(&transfer->operation, bulk->length) ||
+        pc_fabric_post(&transfer->operation, 0) != PC_POSTED) {
         pc_fabric_deregister(&transfer->operation);
         free(transfer);
         return false;
@@ -56,25 +53,41 @@ static bool post_receive(struct pc_wire *wire, const struct pc_bulk *bulk)
     return true;
 }
 
-bool pc_net_receive_bulk(struct pc_wire *wire, struct pc_bulk *bulk)
+bool pc_net_receive_bulk(struct pc_wire *wire, struct pc_bulk *bulk, bool can_wait)
 {
     static uint64_t count;
+    size_t most = pc_fabric_limits.receives / (can_wait ? 4 : 2);
     bulk->tag = (pc_frame_key + ++count) & pc_fabric_limits.tag_mask;
     pc_net_lock();
-    bool posted = 2 * (receives_posted + 1) < pc_fabric_limits.receives && post_receive(wire, bulk);
+    bool posted = receives_posted + 1 < most && post_receive(wire, bulk);
     pc_net_unlock();
     return posted;
+}
+
+/* Memory that cannot be registered now may be once another send has ended. */
+static void start_sends(void)
+{
+    while (!pc_list_is_empty(&unregistered)) {
+        struct pc_operation *operation = PC_CONTAINER(unregistered.next, struct pc_operation, node);
+        int process = operation->wire->process;
+        if (!pc_fabric_register(operation, operation->length)) {
+            if (sends_registered)
+                return;
+            pc_die("cannot send to rank %d on host %s: %s", process, pc_process_host_name(process),
+                   pc_failure());
+        }
+        sends_registered++;
+        pc_list_remove(&operation->node);
+        pc_wire_send(operation);
+    }
 }
 
 void pc_net_send_bulk(struct pc_wire *wire, const struct pc_bulk *bulk)
 {
     pc_net_lock();
-    struct transfer *transfer = new_transfer(PC_SEND_BULK, wire, bulk);
-    if (!transfer)
-        pc_die("cannot send to rank %d on host %s: %s", wire->process,
-               pc_process_host_name(wire->process), pc_failure());
     wire->transfers++;
-    pc_wire_send(&transfer->operation);
+    pc_list_append(&unregistered, &new_transfer(PC_SEND_BULK, wire, bulk)->operation.node);
+    start_sends();
     pc_net_unlock();
 }
 
@@ -83,7 +96,9 @@ bool pc_bulk_has_ended(const struct pc_completion *completion)
     struct pc_operation *operation = completion->operation;
     bool receives = operation->kind == PC_RECEIVE_BULK;
     receives_posted -= receives;
+    sends_registered -= !receives;
     pc_fabric_deregister(operation);
+    start_sends();
     if (completion->error)
         return false;
     if (receives && completion->length != operation->length) {

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "job/directory.h"
 #include "job/job.h"
 #include "transport/packet.h"
 
@@ -21,6 +22,7 @@ enum { PC_WINDOW = 2 << 20 };
 enum pc_frame_type {
     PC_FRAME_QUESTION, /* asks for any frame in return */
     PC_FRAME_ANSWER,
+    PC_FRAME_CARD, /* with its sender's */
 
     /* Numbered. */
     PC_FRAME_PACKET,
@@ -73,6 +75,8 @@ static inline const char *pc_frame_fault(const struct pc_frame *frame, size_t by
     bool has_payload = frame->type == PC_FRAME_PACKET || frame->type == PC_FRAME_ASIDE;
     if (frame->type >= PC_FRAME_TYPES)
         return "its frame is of no known type";
+    if (frame->type == PC_FRAME_CARD)
+        return bytes - sizeof *frame == sizeof(struct pc_card) ? NULL : "its address is not whole";
     if (bytes - sizeof *frame > (has_payload ? PC_LONG_PAYLOAD : 0))
         return "its frame is too long";
     if (frame->type == PC_FRAME_PACKET)

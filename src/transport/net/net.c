@@ -43,15 +43,14 @@ static void before_exit(void)
 
 static bool open_endpoint(void)
 {
-    struct pc_card card = {0};
     if (is_exiting)
         return pc_fail(false, "the network cannot start again while the process exits.");
-    if (!pc_fabric_open(&card))
+    if (!pc_fabric_open(&pc_own_card))
         return false;
     if (pc_fabric_limits.message < sizeof(struct pc_frame) + 2 * (size_t)PC_SHORT_PAYLOAD)
         return pc_fail(false, "libfabric's provider takes messages of only %zu bytes.",
                        pc_fabric_limits.message);
-    if (!pc_directory_publish(&card))
+    if (!pc_directory_publish(&pc_own_card))
         return false;
     pc_frame_key = pc_job_secret() + PC_FRAME_VERSION;
     owner = getpid();
@@ -75,7 +74,15 @@ struct pc_wire *pc_net_wire(int process)
 {
     pc_net_lock();
     struct pc_wire *wire = pc_wire_of(process);
+    bool has_address = wire->has_address;
     pc_net_unlock();
+    /* The launcher may be slow, and the keeper must go on answering meanwhile. */
+    struct pc_card card = {0};
+    if (!has_address && pc_directory_find(process, &card) == PC_LOOKUP_FOUND) {
+        pc_net_lock();
+        pc_wire_take_card(wire, &card);
+        pc_net_unlock();
+    }
     return wire;
 }
 
@@ -137,9 +144,11 @@ static bool may_skip_a_poll(void)
 static void stand_in_for_keeper(void)
 {
     atomic_store_explicit(&pc_keeper.lane_has_polled, true, memory_order_relaxed);
-    if (!pc_keeper.has_news)
+    bool must_beat = pc_keeper.beat_is_due;
+    /* A lane may take long over what has come already, and the peers must get answers meanwhile. */
+    if (!pc_keeper.has_news || must_beat)
         pc_arrivals_reap();
-    if (pc_unlikely(pc_keeper.beat_is_due)) {
+    if (pc_unlikely(must_beat)) {
         pc_keeper.beat_is_due = false;
         pc_vigil_beat();
     }

@@ -16,8 +16,9 @@ enum {
     FIRST_QUESTION = 100,
     BETWEEN_QUESTIONS = 1000,
     AFTER_A_FAILURE = 2000, /* the launcher may know why the peer ended, so it speaks first */
-    AFTER_GOODBYE = 1000,
-    LONGEST_BEAT = 500, /* a longer one means that this process was stopped too */
+    AFTER_THEIR_GOODBYE = 1000,
+    AFTER_OUR_GOODBYE = 5000, /* the answer can be lost as the peer exits */
+    LONGEST_BEAT = 500,       /* a longer one means that this process was stopped too */
 };
 
 static struct pc_list owing = PC_LIST_EMPTY(owing);
@@ -43,7 +44,7 @@ void pc_vigil_end(void)
 
 static bool owes(const struct pc_wire *wire)
 {
-    return wire->sent != wire->acknowledged || wire->transfers;
+    return wire->sent != wire->acknowledged || wire->transfers || !pc_list_is_empty(&wire->queue);
 }
 
 static void set_watched(struct pc_wire *wire, bool is_watched)
@@ -77,9 +78,9 @@ static int patience(const struct pc_wire *wire)
     int64_t seconds = pc_setting(PC_SETTING_NET_TIMEOUT);
     if (wire->failure)
         return wire->parting == PC_TOGETHER ? AFTER_A_FAILURE : 0;
-    if (wire->parting == PC_THEY_PARTED &&
+    if (wire->parting != PC_TOGETHER &&
         !pc_is_after(wire->sent_by_last_payload, wire->acknowledged))
-        return AFTER_GOODBYE;
+        return wire->parting == PC_THEY_PARTED ? AFTER_THEIR_GOODBYE : AFTER_OUR_GOODBYE;
     return seconds ? (int)seconds * 1000 : INT_MAX;
 }
 

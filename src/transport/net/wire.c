@@ -7,8 +7,12 @@
 #include "transport/net/keeper.h"
 #include "transport/net/vigil.h"
 
+#include <string.h>
+
 struct pc_list pc_wires = PC_LIST_EMPTY(pc_wires);
 struct pc_list pc_stalled_wires = PC_LIST_EMPTY(pc_stalled_wires);
+
+struct pc_card pc_own_card;
 
 static struct pc_map by_process;
 
@@ -40,19 +44,37 @@ struct pc_operation *pc_wire_new_frame(struct pc_wire *wire, enum pc_frame_type 
     return operation;
 }
 
-PC_COLD static bool find_address(struct pc_wire *wire)
+void pc_wire_take_card(struct pc_wire *wire, const struct pc_card *card)
 {
-    struct pc_card card = {0};
-    enum pc_lookup lookup = pc_directory_find(wire->process, &card);
-    if (lookup == PC_LOOKUP_NOT_YET)
-        return false;
-    wire->has_address = lookup == PC_LOOKUP_FOUND && pc_fabric_add_peer(&card, &wire->address);
+    if (wire->has_address)
+        return;
+    wire->has_address = pc_fabric_add_peer(card, &wire->address);
     if (!wire->has_address)
         pc_vigil_failure(wire, pc_failure());
     /* This rank may have said that it is stuck, while the peer had yet to start. */
     pc_vigil_review(wire);
     pc_keeper_announce();
+}
+
+PC_COLD static bool find_address(struct pc_wire *wire)
+{
+    struct pc_card card = {0};
+    enum pc_lookup lookup = pc_directory_find(wire->process, &card);
+    if (lookup == PC_LOOKUP_FOUND)
+        pc_wire_take_card(wire, &card);
+    if (lookup == PC_LOOKUP_FAILED) {
+        pc_vigil_failure(wire, pc_failure());
+        pc_vigil_review(wire);
+    }
     return wire->has_address;
+}
+
+PC_COLD static void introduce_self(struct pc_wire *wire)
+{
+    struct pc_operation *operation = pc_wire_new_frame(wire, PC_FRAME_CARD, sizeof pc_own_card);
+    memcpy(pc_payload_of(operation), &pc_own_card, sizeof pc_own_card);
+    pc_list_append(&wire->queue, &operation->node);
+    wire->is_introduced = true;
 }
 
 /* Returns false if the operation is still this wire's to post. */
@@ -101,6 +123,8 @@ void pc_wire_send(struct pc_operation *operation)
     struct pc_wire *wire = operation->wire;
     if (operation->kind == PC_SEND_FRAME && pc_frame_is_numbered(pc_frame_of(operation)))
         number_frame(wire, pc_frame_of(operation));
+    if (pc_unlikely(!wire->is_introduced))
+        introduce_self(wire);
     pc_list_append(&wire->queue, &operation->node);
     pc_vigil_expect(wire);
     post_queue(wire);
@@ -111,11 +135,16 @@ void pc_wire_signal(struct pc_wire *wire, enum pc_frame_type type)
     pc_wire_send(pc_wire_new_frame(wire, type, 0));
 }
 
+/* They take turns to be first, since the first may use all the room that the provider has. */
 void pc_wires_retry(void)
 {
+    pc_list_append(&pc_stalled_wires, pc_list_pop(&pc_stalled_wires));
     for (struct pc_list *node = pc_stalled_wires.next, *next; node != &pc_stalled_wires;
          node = next) {
+        struct pc_wire *wire = PC_CONTAINER(node, struct pc_wire, stalled);
         next = node->next;
-        post_queue(PC_CONTAINER(node, struct pc_wire, stalled));
+        post_queue(wire);
+        if (pc_list_is_empty(&wire->queue))
+            pc_keeper_announce();
     }
 }

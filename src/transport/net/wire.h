@@ -1,7 +1,8 @@
 /* A wire: the state of the traffic with one remote process, and the sending half of it.
  *
  * All but `inlet`, which is the lane's, is under the network's lock, and so is every function here.
- * The peer's address is looked up, and the provider connects, when the first frame is to go.
+ * The provider connects when the first frame is to go. Whoever speaks first looks the other's
+ * address up, and sends its own.
  */
 #pragma once
 
@@ -19,7 +20,7 @@ struct pc_wire {
     bool is_neighbour;   /* it is not remote, only watched */
     struct pc_list node; /* among all wires */
 
-    bool has_address;
+    bool has_address, is_introduced;
     uint64_t address;
     struct pc_list queue;        /* of operations that the provider has yet to take */
     struct pc_list stalled;      /* among the wires whose queues are being tried again */
@@ -45,7 +46,10 @@ struct pc_wire {
 
 PC_GLOBAL struct pc_list pc_wires, pc_stalled_wires;
 
+PC_GLOBAL struct pc_card pc_own_card;
+
 struct pc_wire *pc_wire_of(int process);
+void pc_wire_take_card(struct pc_wire *wire, const struct pc_card *card);
 
 /* A frame for this wire, whose ticket, kind, label and payload the caller may then fill in. */
 struct pc_operation *pc_wire_new_frame(struct pc_wire *wire, enum pc_frame_type type,
@@ -57,6 +61,7 @@ void pc_wire_send(struct pc_operation *operation);
 /* Sends a frame that is only a header. */
 void pc_wire_signal(struct pc_wire *wire, enum pc_frame_type type);
 
+/* Only while some are stalled. */
 void pc_wires_retry(void);
 
 static inline bool pc_wires_are_stalled(void)
