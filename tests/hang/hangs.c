@@ -64,6 +64,9 @@ static void held_lock(void)
     if (rank == 0)
         receive(1, 0, WORLD);
     MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, win);
+    /* Over a network, a lock is waited for only when it is needed. */
+    MPI_Get(&(int){0}, 1, MPI_INT, 0, 0, 1, MPI_INT, win);
+    MPI_Win_unlock(0, win);
 }
 
 static void lone_file_call(void)

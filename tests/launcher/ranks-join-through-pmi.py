@@ -84,7 +84,8 @@ class Job:
         if command == "barrier_in":
             self.barrier.wait(PATIENCE)
         return {
-            "initack": f"cmd=initack\ncmd=set size={self.size}\ncmd=set rank={rank}\ncmd=set debug=0\n",
+            "initack": f"cmd=initack\ncmd=set size={self.size}\n"
+            f"cmd=set rank={rank}\ncmd=set debug=0\n",
             "init": "cmd=response_to_init rc=0 pmi_version=1 pmi_subversion=1\n",
             "get_my_kvsname": "cmd=my_kvsname kvsname=mock\n",
             "get_appnum": f"cmd=appnum appnum={rank % 2}\n",

@@ -22,8 +22,8 @@ SPREAD = [f"{rank} host{rank // 2 + 1} 2" for rank in range(6)]
 LAUNCH = {
     "hydra": f"mpiexec.hydra -hosts {HOSTS} -n 6".split(),
     "prrte": f"prterun --host {HOSTS} --bind-to none -n 6".split(),
-    "pmi2": "srun --mpi=pmi2 -N 3 --ntasks-per-node=2".split(),
-    "pmix": "srun --mpi=pmix -N 3 --ntasks-per-node=2".split(),
+    "pmi2": ["srun", "--mpi=pmi2", "-N", "3", "--ntasks-per-node=2"],
+    "pmix": ["srun", "--mpi=pmix", "-N", "3", "--ntasks-per-node=2"],
 }
 
 # What docs/clusters.md promises, in seconds.
@@ -143,14 +143,10 @@ def cut(launcher: str) -> None:
 
 
 def test(launcher: str, name: str, ranks: str) -> None:
-    """Fewer than six ranks are still spread over as many hosts as they can be."""
+    """Two ranks to a host; or one, if there are no more ranks than hosts."""
     jobs.PATIENCE = 240
-    launch = LAUNCH[launcher][:-1]
-    if ranks != "6":
-        hosts = ",".join(
-            f"host{n + 1}:{(int(ranks) + 2 - n) // 3}" for n in range(min(int(ranks), 3))
-        )
-        launch = [hosts if word == HOSTS else word for word in launch]
+    hosts = HOSTS if int(ranks) > 3 else os.environ["HOSTS"]
+    launch = [hosts if word == HOSTS else word for word in LAUNCH[launcher][:-1]]
     run(*launch, ranks, Path(os.environ["BUILD"], "tests", name))
 
 
