@@ -13,8 +13,8 @@ across() {
     read -ra hosts <<<"$1"
     for host in "${hosts[@]}"; do
         # shellcheck disable=SC2016
-        command+=(: -n "${RANKS:-1}" unshare --mount sh -c 'mount --bind "$0" local && exec "$@"' "$host"
-            "$HELPERS/file-tool" "${@:2}")
+        command+=(: -n "${RANKS:-1}" unshare --mount sh -c 'mount --bind "$0" local && exec "$@"'
+            "$host" "$HELPERS/file-tool" "${@:2}")
     done
     PARCELL_PRETEND_HOSTS=${#hosts[@]} "$BUILD/bin/mpiexec" "${command[@]:1}"
 }
