@@ -6,6 +6,7 @@
  */
 #include "members.h"
 
+#include <dirent.h>
 #include <sched.h>
 
 #define RESOURCE "mpi_hw_resource_type"
@@ -13,6 +14,7 @@
 static int me;
 static struct members nobody, everybody, on_my_core;
 
+/* Every thread, because the network has one of its own. */
 static void bind_to(int first, int second)
 {
     cpu_set_t cpus;
@@ -21,7 +23,11 @@ static void bind_to(int first, int second)
         CPU_SET(first, &cpus);
     if (me % 2 == 1)
         CPU_SET(second, &cpus);
-    CHECK_EQ(sched_setaffinity(0, sizeof cpus, &cpus), 0);
+    DIR *threads = opendir("/proc/self/task");
+    CHECK(threads);
+    for (const struct dirent *entry; (entry = readdir(threads));)
+        CHECK_EQ(sched_setaffinity((pid_t)strtol(entry->d_name, NULL, 10), sizeof cpus, &cpus), 0);
+    closedir(threads);
 }
 
 /* The key reverses the order. */
