@@ -85,14 +85,15 @@ _Static_assert(PC_TRAY_BYTES <= UINT16_MAX + 1, "an entry describes any block in
 static void post_parcel(const struct pc_call *call, const struct pc_blocks *send)
 {
     struct pc_board *board = call->board;
+    int size = board->size;
     struct pc_data blocks[PC_BOARD_MOST_RANKS];
-    int64_t start = board->size * (int64_t)sizeof(struct entry), length = start;
-    for (int rank = 0; rank < board->size; rank++) {
+    int64_t start = size * (int64_t)sizeof(struct entry), length = start;
+    for (int rank = 0; rank < size; rank++) {
         blocks[rank] = rank == board->rank ? pc_bytes(NULL, 0) : pc_block(send, rank);
         length += pc_min(pc_data_size(&blocks[rank]), PC_TRAY_BYTES);
     }
     char *parcel = pc_board_next_round(board, length <= PC_TRAY_BYTES ? length : 0);
-    for (int rank = 0; rank < board->size && length <= PC_TRAY_BYTES; rank++) {
+    for (int rank = 0; rank < size && length <= PC_TRAY_BYTES; rank++) {
         int64_t bytes = pc_data_size(&blocks[rank]);
         if (bytes)
             pc_board_write(board, &blocks[rank], 0, parcel + start, bytes);

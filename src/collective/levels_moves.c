@@ -153,7 +153,7 @@ static void add_agents_work(struct pc_schedule *schedule, const struct pc_blocks
                             const struct pc_blocks *in, int64_t block_bytes)
 {
     int hosts = schedule->call.hosts->count, lane = schedule->rank, lanes = schedule->size;
-    struct agency *agencies = pc_alloc_array((size_t)(hosts / lanes + 1), sizeof *agencies);
+    struct agency *agencies = pc_alloc_array((size_t)hosts / (size_t)lanes + 1, sizeof *agencies);
     for (int host = 0; host < hosts; host++) {
         if (host % lanes != lane) {
             pc_add_send(schedule, host % lanes, pc_block(out, host));
