@@ -38,14 +38,21 @@ void pc_net_sleep_ends(void)
     sleepers--;
 }
 
+static bool lane_is_back(void)
+{
+    return pc_keeper.lane_has_polled && !sleepers;
+}
+
 /* Returns how long the keeper may then wait. */
 static int serve(void)
 {
     static int retries;
     int reaps = 0;
     pc_vigil_beat();
-    while (reaps < REAPS_PER_ROUND && pc_arrivals_reap())
+    while (reaps < REAPS_PER_ROUND && !lane_is_back() && pc_arrivals_reap())
         reaps++;
+    if (lane_is_back())
+        return 0;
     retries = pc_wires_are_stalled() && !reaps ? retries + (retries < QUICK_RETRIES) : 0;
     if (reaps == REAPS_PER_ROUND || !pc_fabric_may_wait())
         return reaps ? 0 : BETWEEN_RETRIES;

@@ -143,7 +143,6 @@ static bool may_skip_a_poll(void)
 
 static void stand_in_for_keeper(void)
 {
-    atomic_store_explicit(&pc_keeper.lane_has_polled, true, memory_order_relaxed);
     bool must_beat = pc_keeper.beat_is_due;
     /* A lane may take long over what has come already, and the peers must get answers meanwhile. */
     if (!pc_keeper.has_news || must_beat)
@@ -160,6 +159,7 @@ bool pc_net_poll(void)
         return false;
     if (pc_unlikely(!pc_keeper.is_running) && !pc_keeper_start())
         pc_die("%s", pc_failure());
+    atomic_store_explicit(&pc_keeper.lane_has_polled, true, memory_order_relaxed);
     pc_net_lock();
     stand_in_for_keeper();
     bool moved = pc_keeper.has_news;
