@@ -1,29 +1,37 @@
 #include "message/remote.h"
 
+#include "base/map.h"
 #include "base/memory.h"
 #include "job/spread.h"
 #include "message/outbox.h"
 #include "message/receiver.h"
 #include "message/vetting.h"
 
-/* So that the next pieces are asked for while one travels. */
-enum { PIECES_AT_ONCE = 4 };
+/* Enough to keep a link busy, and few enough that a crowded one shows life. */
+enum { BYTES_ASKED_AHEAD = 4 << 20 };
 
-/* The receiver's. It names the receive by id, since a faulty sender could end that early. */
-struct fetching {
-    int sender;
+/* The long messages that this process is getting from one sender. */
+struct source {
+    int process;
+    int64_t asked;         /* bytes that have yet to come */
+    struct pc_list wanted; /* of struct rest */
+};
+
+/* What has not been asked for of one message. These two name a send or a receive by its id, since a
+ * faulty peer could end that early. */
+struct rest {
+    struct pc_list node;
     struct pc_label ids;
-    char *bytes;
-    int64_t next, end; /* what has not been asked for */
-    int pieces;        /* on their way */
+    struct pc_range range;
 };
 
 struct piece {
-    struct fetching *fetching; /* NULL at the sender */
+    struct source *source; /* NULL at the sender */
     uint32_t id;
     int64_t bytes;
 };
 
+static struct pc_map sources; /* by process */
 static struct pc_hook hook = {.advance = pc_net_poll};
 
 bool pc_send_short_by_wire(struct pc_wire *wire, struct pc_label envelope,
@@ -65,63 +73,74 @@ static void on_withdrawn(const struct pc_packet *packet)
     pc_send_end_cancelled(pc_send_of_id(packet->label.word[PC_WORD_SEND]));
 }
 
-static void ask_for_pieces(struct fetching *fetching);
+static void ask_for_pieces(struct source *source);
 
 static void on_piece_received(void *argument)
 {
     struct piece *piece = argument;
-    struct fetching *fetching = piece->fetching;
     struct pc_receive *receive = pc_receive_of_id(piece->id);
-    fetching->pieces--;
+    piece->source->asked -= piece->bytes;
     pc_message_counters.single_copy_bytes += (uint64_t)piece->bytes;
     if (receive)
         pc_receive_account(receive, piece->bytes);
-    else
-        fetching->next = fetching->end;
+    ask_for_pieces(piece->source);
     free(piece);
-    ask_for_pieces(fetching);
 }
 
-/* Returns false if the transport cannot take it. */
-static bool ask_for_piece(struct fetching *fetching)
+/* Returns false if the transport has no room for it. */
+static bool ask_for_piece(struct source *source, const struct pc_receive *receive,
+                          struct rest *rest)
 {
-    int64_t bytes = pc_min(fetching->end - fetching->next, (int64_t)pc_net_bulk_most());
-    struct piece piece = {fetching, fetching->ids.word[PC_WORD_RECEIVE], bytes};
-    struct pc_bulk bulk = {.bytes = fetching->bytes + fetching->next,
-                           .length = (size_t)bytes,
+    struct pc_range range = {rest->range.start,
+                             pc_min(rest->range.bytes, (int64_t)pc_net_bulk_most())};
+    struct piece piece = {source, rest->ids.word[PC_WORD_RECEIVE], range.bytes};
+    struct pc_bulk bulk = {.bytes = pc_offset(pc_data_start(&receive->data), range.start),
+                           .length = (size_t)range.bytes,
                            .done = on_piece_received,
                            .argument = pc_clone(&piece, sizeof piece)};
-    if (!pc_net_receive_bulk(pc_peer(fetching->sender)->wire, &bulk, fetching->pieces > 0)) {
+    if (!pc_net_receive_bulk(pc_peer(source->process)->wire, &bulk)) {
         free(bulk.argument);
         return false;
     }
-    struct pc_fetch fetch = {{fetching->next, bytes}, bulk.tag};
-    pc_post(fetching->sender, PC_PACKET_FETCH, fetching->ids, &fetch, sizeof fetch);
-    fetching->next += bytes;
-    fetching->pieces++;
+    struct pc_fetch fetch = {range, bulk.tag};
+    pc_post(source->process, PC_PACKET_FETCH, rest->ids, &fetch, sizeof fetch);
+    rest->range = (struct pc_range){range.start + range.bytes, rest->range.bytes - range.bytes};
+    source->asked += range.bytes;
     return true;
 }
 
-static void ask_for_pieces(struct fetching *fetching)
+/* No message waits for room that other senders hold, since they may be outside the library. */
+static void ask_for_pieces(struct source *source)
 {
-    while (fetching->next < fetching->end && fetching->pieces < PIECES_AT_ONCE &&
-           ask_for_piece(fetching))
-        continue;
-    if (fetching->pieces)
-        return;
-    struct pc_range rest = {fetching->next, fetching->end - fetching->next};
-    if (rest.bytes)
-        pc_post(fetching->sender, PC_PACKET_PULL, fetching->ids, &rest, sizeof rest);
-    free(fetching);
+    while (!pc_list_is_empty(&source->wanted) && source->asked < BYTES_ASKED_AHEAD) {
+        struct rest *rest = PC_CONTAINER(source->wanted.next, struct rest, node);
+        const struct pc_receive *receive = pc_receive_of_id(rest->ids.word[PC_WORD_RECEIVE]);
+        if (receive && ask_for_piece(source, receive, rest)) {
+            if (rest->range.bytes)
+                continue;
+        } else if (source->asked) {
+            return;
+        } else if (receive) {
+            pc_post(source->process, PC_PACKET_PULL, rest->ids, &rest->range, sizeof rest->range);
+        }
+        pc_list_remove(&rest->node);
+        free(rest);
+    }
 }
 
 void pc_remote_fetch(const struct pc_receive *receive, int sender, uint32_t send, int64_t bytes)
 {
-    struct fetching fetching = {.sender = sender,
-                                .ids = {{[PC_WORD_SEND] = send, [PC_WORD_RECEIVE] = receive->id}},
-                                .bytes = pc_data_start(&receive->data),
-                                .end = bytes};
-    ask_for_pieces(pc_clone(&fetching, sizeof fetching));
+    struct source *source = pc_map_get(&sources, (uint64_t)sender);
+    if (!source) {
+        source = pc_clone(&(struct source){.process = sender}, sizeof *source);
+        pc_list_init(&source->wanted);
+        pc_map_put(&sources, (uint64_t)sender, source);
+    }
+    struct rest *rest = pc_alloc(sizeof *rest);
+    rest->ids = (struct pc_label){{[PC_WORD_SEND] = send, [PC_WORD_RECEIVE] = receive->id}};
+    rest->range.bytes = bytes;
+    pc_list_append(&source->wanted, &rest->node);
+    ask_for_pieces(source);
 }
 
 static void on_piece_sent(void *argument)

@@ -53,13 +53,12 @@ static bool post_receive(struct pc_wire *wire, const struct pc_bulk *bulk)
     return true;
 }
 
-bool pc_net_receive_bulk(struct pc_wire *wire, struct pc_bulk *bulk, bool can_wait)
+bool pc_net_receive_bulk(struct pc_wire *wire, struct pc_bulk *bulk)
 {
     static uint64_t count;
-    size_t most = pc_fabric_limits.receives / (can_wait ? 4 : 2);
     bulk->tag = (pc_frame_key + ++count) & pc_fabric_limits.tag_mask;
     pc_net_lock();
-    bool posted = receives_posted + 1 < most && post_receive(wire, bulk);
+    bool posted = 2 * (receives_posted + 1) < pc_fabric_limits.receives && post_receive(wire, bulk);
     pc_net_unlock();
     return posted;
 }

@@ -45,8 +45,8 @@ struct pc_bulk {
 
 size_t pc_net_bulk_most(void);
 
-/* Sets the tag. Returns false if there is no room for it now; sooner if the caller can wait. */
-bool pc_net_receive_bulk(struct pc_wire *wire, struct pc_bulk *bulk, bool can_wait);
+/* Sets the tag. Returns false if there is no room for it now. */
+bool pc_net_receive_bulk(struct pc_wire *wire, struct pc_bulk *bulk);
 void pc_net_send_bulk(struct pc_wire *wire, const struct pc_bulk *bulk);
 
 /* Hands what has arrived to the packet handlers. Returns true if anything moved. */
