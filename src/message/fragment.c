@@ -5,10 +5,8 @@
 
 #include <stdatomic.h>
 
-enum {
-    STEP = 8192,          /* data with gaps is packed in steps that stay in the first-level cache */
-    WRITES_PER_TIMED = 5, /* shares no factor with the fragments of common sizes */
-};
+/* Data with gaps is packed in steps that stay in the first-level cache. */
+enum { STEP = 8192 };
 
 static void write_past_caches(const struct pc_data *data, int64_t offset, char *to, int64_t bytes)
 {
@@ -52,8 +50,8 @@ void pc_fragment_write(struct pc_fragment_writer *writer, const struct pc_data *
         return;
     }
     struct pc_pace *pace = pc_data_is_run(data) ? &writer->runs : &writer->packed;
-    int way = pc_pace_settled_way(pace, bytes);
-    if (way < 0 || ++writer->writes % WRITES_PER_TIMED == 0)
+    int way = pc_pace_untimed_way(pace, bytes);
+    if (way < 0)
         write_timed(pace, data, offset, to, bytes);
     else
         write_one_way(way, data, offset, to, bytes);

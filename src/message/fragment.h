@@ -14,7 +14,6 @@ enum pc_stores { PC_THROUGH_CACHES, PC_PAST_CACHES };
 /* For one reader. All zeros at first. */
 struct pc_fragment_writer {
     struct pc_pace runs, packed;
-    unsigned writes;
 };
 
 /* The bytes are visible once a later release store is. */

@@ -7,9 +7,13 @@ enum {
 
     /* A trial waits until this many times what it will lose has passed, doubled for each win. Early
      * samples include page faults, so the bursts between two trials are bounded too. */
-    FIRST_PATIENCE = 8,
-    MOST_WINS = 5,
+    FIRST_PATIENCE = 32,
+    MOST_WINS = 3,
     LEAST_BETWEEN = 12, /* bursts */
+
+    WINS_TO_SETTLE = 2,
+    LONGEST_UNTIMED = 512 << 10,
+    MOST_UNTIMED = 4, /* one more shares no factor with the fragments of common sizes */
 };
 
 /* Noise only ever adds time, so an estimate falls at once and rises by at most this factor. */
@@ -24,10 +28,15 @@ static int class_of(int64_t bytes)
     return (int)pc_min(bits - SMALLEST_CLASS_BITS, PC_PACE_CLASSES - 1);
 }
 
-int pc_pace_settled_way(const struct pc_pace *pace, int64_t bytes)
+int pc_pace_untimed_way(struct pc_pace *pace, int64_t bytes)
 {
-    const struct pc_pace_class *class = &pace->classes[class_of(bytes)];
-    return class->trials_left || !class->cost[class->best] ? -1 : class->best;
+    struct pc_pace_class *class = &pace->classes[class_of(bytes)];
+    bool is_settled = class->wins >= WINS_TO_SETTLE && !class->trials_left;
+    if (is_settled && bytes <= LONGEST_UNTIMED && !pace->burst.under_way &&
+        class->untimed++ < MOST_UNTIMED)
+        return class->best;
+    class->untimed = 0;
+    return -1;
 }
 
 /* A new size starts as the latest one went. With nothing to go by, it soon tries both ways. */

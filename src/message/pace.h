@@ -20,7 +20,8 @@ struct pc_pace_class {
     int64_t last_trial;
     uint16_t since_trial; /* bursts */
     uint8_t best, trials_left;
-    uint8_t wins; /* trials since the best way last changed */
+    uint8_t wins;    /* trials since the best way last changed */
+    uint8_t untimed; /* transfers in a row */
 };
 
 /* All zeros at first. */
@@ -37,6 +38,6 @@ struct pc_pace {
 int pc_pace_begin(struct pc_pace *pace, int64_t bytes, int64_t now);
 void pc_pace_end(struct pc_pace *pace, int64_t bytes, int64_t now);
 
-/* For transfers so short that only some are timed: the way for one that is not, or -1 if this one
- * has to be. */
-int pc_pace_settled_way(const struct pc_pace *pace, int64_t bytes);
+/* Reading the clock would slow a short transfer, so most need no begin and no end. Returns the way
+ * for one of those, or -1 if this one is to be timed. */
+int pc_pace_untimed_way(struct pc_pace *pace, int64_t bytes);

@@ -141,8 +141,12 @@ static enum pc_way choose_way(struct pc_receive *receive, struct pc_peer *peer,
         return PC_WAY_PIPELINE;
     if (pc_setting(PC_SETTING_SINGLE_COPY) == PC_SINGLE_COPY_ON)
         return PC_WAY_SINGLE_COPY;
-    receive->pace = &peer->paces[is_plain][share->alone];
-    return pc_pace_begin(receive->pace, receive->owed, pc_nanoseconds());
+    struct pc_pace *pace = &peer->paces[is_plain][share->alone];
+    int way = pc_pace_untimed_way(pace, receive->owed);
+    if (way >= 0)
+        return way;
+    receive->pace = pace;
+    return pc_pace_begin(pace, receive->owed, pc_nanoseconds());
 }
 
 static void share_copy(struct pc_receive *receive, struct pc_peer *peer,

@@ -79,11 +79,27 @@ static void times_a_flow_that_never_pauses(void **state)
     assert_in_range(pipelined, 16000, 20000);
 }
 
+static void a_change_shows_though_few_are_timed(void **state)
+{
+    struct pc_pace pace = {0};
+    int timed = 0, pipelined = 0;
+    (void)state;
+    pipelined_of(&pace, 500, 1, 1 << 18, near);
+    for (int message = 0; message < 2000; message++) {
+        int way = pc_pace_untimed_way(&pace, 1 << 18);
+        timed += way < 0;
+        pipelined += way < 0 ? pipelined_of(&pace, 1, 1, 1 << 18, far) : way == PC_WAY_PIPELINE;
+    }
+    assert_in_range(timed, 400, 700);
+    assert_in_range(pipelined, 3, 50);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(follows_a_change_in_either_way),
                                        cmocka_unit_test(learns_soon_and_passes_it_to_a_new_size),
                                        cmocka_unit_test(gets_over_a_slow_first_trial),
+                                       cmocka_unit_test(a_change_shows_though_few_are_timed),
                                        cmocka_unit_test(size_classes_choose_apart),
                                        cmocka_unit_test(times_a_flow_that_never_pauses)};
     return cmocka_run_group_tests(tests, NULL, NULL);
