@@ -40,7 +40,7 @@ static double tree_sum(const double *addends, int size)
 
 static double sum_by_host(const struct placement *placement, int index)
 {
-    double addends[MOST_RANKS], sums[MOST_RANKS];
+    double addends[MOST_RANKS] = {0}, sums[MOST_RANKS] = {0};
     for (int host = 0; host < placement->hosts; host++) {
         int count = 0;
         for (int rank = 0; rank < placement->size; rank++)
