@@ -9,7 +9,7 @@
 #pragma once
 
 #include "collective/call.h"
-#include "job/segment.h"
+#include "job/job.h"
 #include "message/fragment.h"
 #include "message/stream.h"
 
@@ -81,7 +81,8 @@ static inline char *pc_board_next_round(struct pc_board *board, int64_t length)
 static inline void pc_board_write(struct pc_board *board, const struct pc_data *data,
                                   int64_t offset, char *to, int64_t bytes)
 {
-    if (bytes < PC_LONG_PAYLOAD)
+    /* A crowded rank shares its core with some readers, and its timings are not to be trusted. */
+    if (bytes < PC_LONG_PAYLOAD || pc_self.crowded)
         pc_stream_read(data, offset, to, bytes);
     else
         pc_fragment_write(&board->writer, data, offset, to, bytes);
