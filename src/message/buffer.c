@@ -180,8 +180,7 @@ int pc_ibsend(const struct pc_data *data, int dest, int tag, struct pc_comm *com
     int error = pc_bsend(data, dest, tag, comm);
     if (error)
         return error;
-    *request = pc_request_new(&comm->entity);
-    pc_request_complete(*request);
+    *request = pc_request_done(&comm->entity);
     return 0;
 }
 
