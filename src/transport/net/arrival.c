@@ -13,6 +13,8 @@ enum { DELIVERIES_PER_POLL = 256 };
 /* Far more than the window lets a sender have on the way. */
 enum { FURTHEST_AHEAD = 1 << 20 };
 
+struct pc_list pc_asides = PC_LIST_EMPTY(pc_asides);
+
 /* Frames and bulk transfers, in the order in which the lane must see them. */
 static struct pc_list ready = PC_LIST_EMPTY(ready);
 

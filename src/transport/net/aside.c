@@ -5,8 +5,6 @@
 #include "transport/net/arrival.h"
 #include "transport/net/keeper.h"
 
-struct pc_list pc_asides = PC_LIST_EMPTY(pc_asides);
-
 static pc_aside_handler *_Atomic handler;
 static bool is_delivering;
 
