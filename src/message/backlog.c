@@ -25,9 +25,12 @@ static struct pc_hook hook = {.advance = advance_backlogs};
 
 int64_t pc_fragment_bytes(int64_t bytes)
 {
-    if (bytes <= FEW_CHUNKS)
-        return PC_CHUNK_BYTES;
-    return bytes <= FITS_SHUTTLES ? PC_SHUTTLE_BYTES : PC_LARGEST_FRAGMENT;
+    if (bytes > FITS_SHUTTLES)
+        return PC_LARGEST_FRAGMENT;
+    /* Equal parts: shuttles go back in another order, and only what was read of each is cached. */
+    int64_t most = bytes <= FEW_CHUNKS ? PC_CHUNK_BYTES : PC_SHUTTLE_BYTES;
+    int64_t parts = pc_max((bytes + most - 1) / most, 1);
+    return pc_round_up(pc_max((bytes + parts - 1) / parts, 1), PC_CACHE_LINE);
 }
 
 static bool send_packet(struct pc_link *link, struct pc_outgoing *outgoing)
