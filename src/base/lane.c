@@ -88,6 +88,10 @@ void pc_lane_set_locking(bool on)
         atomic_store(&pc_lane.held, true);
         pc_lane.taken = &pc_lane.held;
     }
+    if (!on) {
+        atomic_store(&pc_lane.favourite, NULL);
+        atomic_store(&pc_lane.held_by_favourite, false);
+    }
     set_mode(PC_LANE_LOCKING, on);
 }
 
