@@ -158,9 +158,11 @@ static bool open_endpoint(void)
 /* A card is this text, a NUL, and the endpoint's address. Returns the length with the NUL. */
 static size_t describe_provider(char text[PC_CARD_MOST])
 {
-    return 1 + (size_t)snprintf(text, PC_CARD_MOST, "%.40s, protocol %u.%u, addresses of form %u",
+    return 1 + (size_t)snprintf(text, PC_CARD_MOST,
+                                "%.40s, protocol %u.%u, addresses of form %u, messages to %zu",
                                 info->fabric_attr->prov_name, info->ep_attr->protocol,
-                                info->ep_attr->protocol_version, info->addr_format);
+                                info->ep_attr->protocol_version, info->addr_format,
+                                info->ep_attr->max_msg_size);
 }
 
 bool pc_fabric_open(struct pc_card *own)
@@ -182,7 +184,7 @@ bool pc_fabric_add_peer(const struct pc_card *card, uint64_t *address)
     _Alignas(max_align_t) char text[PC_CARD_MOST];
     size_t used = describe_provider(text);
     if (card->size <= used || card->size > PC_CARD_MOST || memcmp(card->bytes, text, used) != 0)
-        return pc_fail(false, "it uses \"%.90s\", and this rank \"%s\". Set FI_PROVIDER.",
+        return pc_fail(false, "it uses \"%.130s\", and this rank \"%s\". Set FI_PROVIDER.",
                        card->bytes, text);
     memset(text, 0, sizeof text);
     memcpy(text, card->bytes + used, card->size - used);
