@@ -25,7 +25,7 @@ struct pc_setting pc_settings[PC_SETTING_COUNT] = {
                                       .value = 5000},
     [PC_SETTING_SINGLE_COPY] =
         {.name = "single_copy",
-         .summary = "Whether the kernel copies long messages between ranks: where that proves "
+         .summary = "Whether long messages go between ranks in one copy: where that proves "
                     "faster, wherever it is allowed, or never.",
          .form = PC_FORM_CHOICE,
          .choices = (const char *const[]){"auto", "on", "off", NULL}},

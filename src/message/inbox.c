@@ -216,7 +216,7 @@ static void on_pushed(const struct pc_packet *packet)
     if (peer->filling_receive) {
         pc_receive_fill(peer, packet);
     } else if (message) {
-        memcpy(message->bytes + message->present, packet->payload, packet->length);
+        pc_copy(message->bytes + message->present, packet->payload, packet->length);
         message->present += (int64_t)packet->length;
         if (message->present == message->capacity)
             peer->filling_message = NULL;

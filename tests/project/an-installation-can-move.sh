@@ -22,7 +22,7 @@ check wrapped
 
 if cc -static -xc - -o /dev/null <<<'int main(void) {}'; then
   "$prefix/bin/mpicc" -O2 -static "$example" -o static
-  check static
+  PARCELL_TRANSPORT=auto check static # it cannot load libfabric
 fi
 
 if command -v pkg-config; then

@@ -13,8 +13,8 @@ from jobs import HELPERS, mpiexec
 
 def prepare() -> None:
     """On one core every job is crowded, and takes the same paths on any machine. A rank that
-    sleeps at once spends no instructions on waiting."""
-    if os.environ.get("SANITIZE"):
+    sleeps at once spends no instructions on waiting. The counts are those of shared memory."""
+    if os.environ.get("SANITIZE") or os.environ.get("PARCELL_TRANSPORT") == "net":
         sys.exit(77)
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     os.environ["PARCELL_SPIN_MICROSECONDS"] = "0"
