@@ -1,6 +1,7 @@
 /* Opening a file. Rank 0 finds or makes it, and tells the others what it is. */
 #include "file/file.h"
 
+#include "base/lane.h"
 #include "base/memory.h"
 #include "collective/collective.h"
 #include "comm/dup.h"
@@ -107,24 +108,30 @@ static int concentrators_for(const struct opening *opening, int subfiles)
     return (int)pc_min(asked ? asked : usual, subfiles ? pc_min(subfiles, crew->size) : crew->size);
 }
 
-/* Several groups of ranks may be creating the same file at once, and only one makes subfiles. */
+/* Several groups of ranks may be creating the same file at once, and only one makes subfiles. That
+ * one keeps the lock until its call ends, when they all exist or are all gone again. */
 static int find_or_make_subfiles(struct opening *opening)
 {
     const struct pc_striping *wanted = &opening->findings.hints.striping;
     struct pc_fileset *set = &opening->set;
+    pc_unlock(); /* the holder's group may be waiting for another thread of this process */
     pc_fileset_lock(opening->fd, PC_LOCK_CREATING);
+    pc_lock();
     int error = pc_fileset_find(set, opening->file->name, wanted->folder);
 
     /* Subfiles without a config cannot be those of a stub that is new. */
     if (error == PC_ERR_NO_SUCH_FILE && opening->made_stub && set->stub.inode)
         error = 0;
-    if (!error && set->stub.is_empty && !*set->config_path &&
-        !pc_fileset_has_writers(opening->fd)) {
+    if (*set->config_path ||
+        (!error && (!set->stub.is_empty || pc_fileset_has_writers(opening->fd)))) {
+        opening->made_stub = false; /* it is another group's file now, and must outlive a failure */
+    } else if (!error) {
         error = pc_fileset_create(set, wanted, concentrators_for(opening, wanted->count),
                                   !opening->folder_is_shared);
         opening->made_subfiles = !error;
     }
-    pc_fileset_unlock(opening->fd, PC_LOCK_CREATING);
+    if (!opening->made_subfiles)
+        pc_fileset_unlock(opening->fd, PC_LOCK_CREATING);
     return error;
 }
 
@@ -414,10 +421,12 @@ int pc_file_open(struct pc_comm *comm, const char *name, int amode, const struct
     opening->file = new_file(comm, name, amode);
     opening->fd = -1;
     error = open_together(opening, info);
-    if (opening->fd >= 0)
-        close(opening->fd);
     *result = error ? NULL : opening->file;
     error = error ? give_up(opening, error) : 0;
+    if (opening->made_subfiles) /* closing would not do, if a child has been forked meanwhile */
+        pc_fileset_unlock(opening->fd, PC_LOCK_CREATING);
+    if (opening->fd >= 0)
+        close(opening->fd);
     free(opening);
     return error;
 }

@@ -1,9 +1,39 @@
 // helper
 // file-tool put FILE TEXT | add FILE TEXT | get FILE | delete FILE | discard FILE
 //         | during FILE COMMAND | skip FILE CALL
+// With PAUSE_AFTER=ENDING, the rank that creates a file whose name ends so makes a folder "paused",
+// and waits until that is removed.
+#undef _FORTIFY_SOURCE /* which would define `open` too */
 #include "files.h"
 
+#include <fcntl.h>
+#include <stdarg.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 static char text[1 << 20];
+
+static bool ends_with(const char *path, const char *ending)
+{
+    return strlen(path) >= strlen(ending) &&
+           strcmp(path + strlen(path) - strlen(ending), ending) == 0;
+}
+
+int open(const char *path, int flags, ...)
+{
+    va_list rest;
+    va_start(rest, flags);
+    bool has_mode = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE;
+    int fd = openat(AT_FDCWD, path, flags, has_mode ? va_arg(rest, mode_t) : 0);
+    va_end(rest);
+    const char *ending = getenv("PAUSE_AFTER");
+    if (fd >= 0 && (flags & O_EXCL) && ending && ends_with(path, ending)) {
+        CHECK_EQ(mkdir("paused", 0700), 0);
+        while (access("paused", F_OK) == 0)
+            usleep(1000);
+    }
+    return fd;
+}
 
 static void skip_on_last_rank(MPI_File file, const char *call)
 {

@@ -57,6 +57,29 @@ same "$(across 'a c' get g)" "$TEXT"
 scattered 'd d' put h "$TEXT"
 same "$(cat "d/h.subfile_$(stat -c %i h)_2_of_7")" "${TEXT:4:4}${TEXT:32:4}"
 
+# Of two groups that create one file, the second waits until the first has made every subfile.
+await_pause() { until [[ -d paused ]]; do kill -0 $! && sleep 0.01 || return 1; done; }
+PAUSE_AFTER=_1_of_7 scattered 'a b' add both '' &
+first=$!
+await_pause
+scattered 'a b' add both "$TEXT" &
+for _ in {1..200}; do # some systems list no locks
+    if ! kill -0 $! || grep -qs -- "->.*:$(stat -c %i both) " /proc/locks; then break; fi
+    sleep 0.02
+done
+rmdir paused
+wait $!
+wait $first
+same "$(across 'a b' get both)" "$TEXT"
+
+# The group that made only the stub does not take it away when it fails.
+PAUSE_AFTER=raced refuses 'on none of the hosts' scattered 'a b' add raced lost &
+await_pause
+scattered 'c d' put raced "$TEXT"
+rmdir paused
+wait $!
+same "$(across 'c d' get raced)" "$TEXT"
+
 # Any other file must be the same one on every host.
 refuses 'so must every host' across 'a b' put local/plain "$TEXT"
 [[ ! -e a/plain ]]
