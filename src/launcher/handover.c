@@ -199,6 +199,8 @@ static int await_launcher(pid_t launcher, const sigset_t *awaited, int seconds)
             continue;
         if (signal.si_signo == SIGALRM)
             ring(launcher, ++stage, seconds);
+        else if (signal.si_signo == SIGQUIT) /* a launcher would end the job for it */
+            fputs("mpiexec: for a report, send SIGQUIT to parcell-job on each host.\n", stderr);
         else if (signal.si_code != SI_KERNEL) /* the terminal's it has had already */
             kill(launcher, signal.si_signo);
     }
@@ -209,7 +211,8 @@ static int await_launcher(pid_t launcher, const sigset_t *awaited, int seconds)
 
 static int run_with_timeout(char *const *command, int seconds)
 {
-    static const int signals[] = {SIGCHLD, SIGALRM, SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
+    static const int signals[] = {SIGCHLD, SIGALRM, SIGINT,  SIGTERM,
+                                  SIGHUP,  SIGQUIT, SIGUSR1, SIGUSR2};
     sigset_t awaited, before;
     sigemptyset(&awaited);
     for (size_t i = 0; i < PC_COUNT_OF(signals); i++)

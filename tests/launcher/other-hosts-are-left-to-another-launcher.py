@@ -2,10 +2,12 @@
 
 import os
 import shutil
+import signal
 import socket
+import subprocess
 from pathlib import Path
 
-from jobs import lines, mpiexec, run_tests
+from jobs import MPIEXEC, PATIENCE, lines, mpiexec, read_line, run_tests, start
 
 # Notes its arguments and its host file, and starts the last two arguments as each rank.
 MOCK = """#!/bin/bash
@@ -79,6 +81,18 @@ def test_what_cannot_be_carried_is_refused() -> None:
         assert (words.split()[0] if words[1] == "-" else "%r") in done.stderr, done
     done = mpiexec("-host", "a", "./absent", env=installed("srun"), status=127)
     assert f"on host {socket.gethostname()}: cannot run ./absent" in done.stderr
+
+
+def test_sigquit_does_not_end_a_job_with_a_timeout() -> None:
+    job = start(
+        *(MPIEXEC, "--timeout", PATIENCE, "-host", "a", SH, "-c", "echo up; read x; echo $x"),
+        env={**os.environ, **installed("srun")},
+        stdin=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )
+    assert read_line(job) == "up"
+    job.send_signal(signal.SIGQUIT)
+    assert b"on" in job.communicate(b"on\n", PATIENCE)[0].splitlines() and job.returncode == 0
 
 
 def test_an_allocation_alone_changes_nothing() -> None:
