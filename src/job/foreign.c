@@ -6,6 +6,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -67,18 +69,59 @@ static bool has_inherited_channel(void)
            fcntl(channel, F_GETFD) == 0;
 }
 
-/* A rank's children inherit its variables. So it holds, for life, a key that is made from them. */
+/* A rank's children inherit these, and a launcher that it starts sets some anew. */
+static uint64_t hash_variables(uint64_t hash)
+{
+    static const char *const names[] = {"PMI_RANK",          "PMI_PORT",  "PMI_ID",
+                                        "PMIX_NAMESPACE",    "PMIX_RANK", "PMIX_SERVER_URI2",
+                                        "PMIX_SERVER_TMPDIR"};
+    for (size_t i = 0; i < PC_COUNT_OF(names); i++)
+        hash = pc_hash_text(hash, getenv(names[i]));
+    return hash;
+}
+
+/* No descriptor has this number. */
+static int taken_mark(void)
+{
+    return -1 - (int)(hash_variables(0) % INT_MAX);
+}
+
+void pc_foreign_mark_channel_taken(void)
+{
+    char text[16];
+    snprintf(text, sizeof text, "%d", taken_mark());
+    setenv("PMI_FD", text, true);
+}
+
+/* A descriptor's number, unlike a port or a namespace, does not tell one job from another. So then
+ * the key is for the session of `process`. */
+static uint64_t rank_key(pid_t process)
+{
+    const char *channel = getenv("PMI_FD");
+    uint64_t place = (uint64_t)geteuid() << 32 | (uint32_t)(channel ? getsid(process) : 0);
+    return hash_variables(pc_hash_text(place, channel));
+}
+
+static bool is_held(uint64_t key)
+{
+    int probe = pc_link_listen(key);
+    if (probe >= 0)
+        close(probe);
+    return probe < 0 && errno == EADDRINUSE;
+}
+
+/* A rank holds its key for life. That shows a child what it is even without the mark, which a copy
+ * of the environment from before MPI_Init lacks, such as Python's. */
 static bool claim_rank(void)
 {
-    static const char *const names[] = {"PMI_FD",           "PMI_RANK",          "PMI_PORT",
-                                        "PMI_ID",           "PMIX_NAMESPACE",    "PMIX_RANK",
-                                        "PMIX_SERVER_URI2", "PMIX_SERVER_TMPDIR"};
     static int claim = -1;
-    /* A descriptor's number, unlike a port or a namespace, does not tell one job from another. */
-    uint64_t key = (uint64_t)geteuid() << 32 | (uint64_t)(getenv("PMI_FD") ? getsid(0) : 0);
-    for (size_t i = 0; i < PC_COUNT_OF(names); i++)
-        key = pc_hash_text(key, getenv(names[i]));
-    return claim >= 0 || (claim = pc_link_listen(key)) >= 0 || errno != EADDRINUSE ||
+    if (number_in("PMI_FD") == taken_mark())
+        return false;
+    if (claim >= 0)
+        return true;
+    if (getenv("PMI_FD") && !has_inherited_channel() && is_held(rank_key(getppid())))
+        return false;
+    return (claim = pc_link_listen(rank_key(0))) >= 0 || errno != EADDRINUSE ||
            has_inherited_channel();
 }
 

@@ -10,6 +10,10 @@ enum pc_protocol { PC_NO_PROTOCOL, PC_PMI, PC_PMIX };
  * that cannot meet. */
 bool pc_foreign_protocol(enum pc_protocol *protocol);
 
+/* Puts a negative number in PMI_FD, by which the programs that this rank starts know to run alone.
+ * A launcher that it starts overwrites that for its own ranks. */
+void pc_foreign_mark_channel_taken(void);
+
 /* The rank that another launcher has in mind for this process, or -1. */
 int pc_foreign_rank(void);
 

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "job/foreign.h"
 #include "job/job.h"
 #include "job/pmi_port.h"
 #include "job/pmi_wire.h"
@@ -94,6 +95,7 @@ static bool take_descriptor(struct pc_manager_facts *facts)
                        "-pmi-port, or srun --mpi=pmix.",
                        fd);
     fcntl(fd, F_SETFD, FD_CLOEXEC);
+    pc_foreign_mark_channel_taken();
     channel = fd;
     facts->daemon = maker.pid > 0 ? maker.pid : facts->daemon;
     return true;

@@ -9,6 +9,7 @@ import contextlib
 import os
 import socket
 import subprocess
+import sys
 import threading
 
 from jobs import BIN, HELPERS, MPI_ERROR, PATIENCE, run, run_tests
@@ -110,6 +111,26 @@ def test_a_child_of_a_rank_runs_alone() -> None:
     for by_port in (False, True):
         job = Job(2, RANK, "child", env={"CHILD": f"{RANK} hello"}, by_port=by_port)
         assert job.lines == ["0 of 1, program 0"] * 2, job.errors
+
+
+def test_so_does_one_in_a_new_session() -> None:
+    with_a_socket_at_that_number = f"""if True:
+        import os, socket, subprocess
+        number = int(os.environ["FIRST"])
+        ours, theirs = socket.socketpair()
+        ours.shutdown(socket.SHUT_WR)
+        os.dup2(ours.fileno(), number + 100)
+        os.dup2(theirs.fileno(), number)
+        subprocess.run(["{RANK}", "hello"], pass_fds=[number], start_new_session=True, check=True)
+    """
+    for child in (
+        f"setsid -w setsid -w {RANK} hello",
+        f'exec {sys.executable} -c "$SCRIPT"',
+        f"exec env PMI_FD=$FIRST setsid {RANK} hello",  # as from a copy of the environment
+    ):
+        env = {"CHILD": child, "SCRIPT": with_a_socket_at_that_number}
+        job = Job(2, "sh", "-c", f"FIRST=$PMI_FD exec {RANK} child", env=env)
+        assert job.lines == ["0 of 1, program 0"] * 2, (child, job.errors)
 
 
 def test_one_host_needs_no_other_library() -> None:
