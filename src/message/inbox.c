@@ -6,6 +6,7 @@
 #include "message/remote.h"
 #include "message/stream.h"
 #include "transport/shm/inlet.h"
+#include "type/bulk.h"
 
 #include <assert.h>
 
@@ -216,7 +217,7 @@ static void on_pushed(const struct pc_packet *packet)
     if (peer->filling_receive) {
         pc_receive_fill(peer, packet);
     } else if (message) {
-        pc_copy(message->bytes + message->present, packet->payload, packet->length);
+        pc_copy_bulk(message->bytes + message->present, packet->payload, (int64_t)packet->length);
         message->present += (int64_t)packet->length;
         if (message->present == message->capacity)
             peer->filling_message = NULL;

@@ -15,8 +15,8 @@ def calls_in(report: str) -> dict[str, tuple[int, int]]:
     return {name: (int(count), int(size)) for name, count, size in rows}
 
 
-def profile(ranks: int, *command: object, status: int = 0) -> str:
-    done = mpiexec("--profile", "-n", ranks, *command, status=status)
+def profile(ranks: int, *command: object, **options: object) -> str:
+    done = mpiexec("--profile", "-n", ranks, *command, **options)
     assert not done.stdout
     return done.stderr
 
@@ -61,7 +61,8 @@ def test_threads_lose_no_call() -> None:
 
 def test_the_late_rank_is_named() -> None:
     for kind, call in enumerate(["MPI_Barrier", "MPI_Waitall"]):
-        report = profile(3, SCENES, "late", kind)
+        # The time to load libfabric could make any rank the latest.
+        report = profile(3, SCENES, "late", kind, env={"PARCELL_TRANSPORT": "auto"})
         row = re.search(r"^  2 +([\d.]+) .* in (\w+)$", report, re.MULTILINE)
         assert row and float(row[1]) > 0.15 and row[2] in (call, "MPI_Finalize"), report
 
