@@ -158,7 +158,7 @@ PC_INLINE void look_ahead(const struct pc_matcher *matcher, const struct pc_pack
     const struct pc_ring_slot *slot = pc_packet_slot(packet);
     if (!slot)
         return;
-    __builtin_prefetch(bucket_for(matcher, slot + 2 * LOOKAHEAD));
+    __builtin_prefetch(bucket_for(matcher, slot + 2L * LOOKAHEAD));
     const char *receive = pc_offset(bucket_for(matcher, slot + LOOKAHEAD)->next,
                                     -(int64_t)offsetof(struct pc_receive, posted));
 #pragma GCC unroll 3

@@ -183,7 +183,8 @@ static void fetch(struct pc_receive *receive, const struct pc_heading *heading, 
     await_parts(receive, bytes, pc_handle_add(&accepted, receive));
     if (!receive->id)
         pc_die("%u long messages are being received, and there can be no more.", accepted.slots);
-    if (peer->wire && heading->offer.address && pc_data_is_run(&receive->data)) {
+    if (peer->wire && pc_setting(PC_SETTING_SINGLE_COPY) != PC_SINGLE_COPY_OFF &&
+        heading->offer.address && pc_data_is_run(&receive->data)) {
         pc_remote_fetch(receive, heading->process, heading->offer.send, bytes);
         return;
     }

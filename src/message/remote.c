@@ -123,8 +123,7 @@ static void ask_for_pieces(struct source *source)
         } else if (receive) {
             pc_post(source->process, PC_PACKET_PULL, rest->ids, &rest->range, sizeof rest->range);
         }
-        pc_list_remove(&rest->node);
-        free(rest);
+        free(pc_list_pop(&source->wanted));
     }
 }
 

@@ -166,7 +166,7 @@ static int64_t draw_size(void)
 {
     static const int64_t common[] = {0, 8, 256, 2000, 4000, 9000, ROOM};
     unsigned which = draw() % 8;
-    return which < PC_COUNT_OF(common) ? common[which] : draw() * (ROOM / 256);
+    return which < PC_COUNT_OF(common) ? common[which] : (int64_t)draw() * (ROOM / 256);
 }
 
 static void start_request(unsigned verb)

@@ -8,7 +8,7 @@ enum { LONGEST = 600000, MOST_RANKS = 7, ROUNDS = 24 };
 
 static int length_of(int round, int from, int to)
 {
-    struct random random = random_stream((uint64_t)(round * 100 + from * 10 + to));
+    struct random random = random_stream(round * 100UL + from * 10UL + to);
     return random_between(&random, 0, LONGEST) >> random_between(&random, 0, 7);
 }
 

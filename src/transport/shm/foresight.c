@@ -4,7 +4,7 @@ struct pc_foresight pc_foresight;
 
 static void foresee_burst(const struct pc_ring *ring, uint32_t mask, uint64_t tail, uint32_t lines)
 {
-    uint64_t end = tail + 1 + (uint64_t)pc_max(2 * lines, PC_BURST_LINES);
+    uint64_t end = tail + 1 + (uint64_t)pc_max(2L * lines, PC_BURST_LINES);
     bool begins = pc_foresight.sent_since_poll == PC_BURST_PACKETS;
     for (uint64_t at = begins ? tail : end - lines; at < end; at++)
         pc_prepare_to_write(&ring->slots[at & mask]);
