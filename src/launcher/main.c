@@ -99,11 +99,12 @@ static int refuse(void)
     return STATUS_USAGE;
 }
 
-static int become_rank(void)
+/* A failure leaves this process half turned into the program, so it runs no exit handlers. */
+static _Noreturn void become_rank(void)
 {
     int status = courier_become_rank();
     fprintf(stderr, "mpiexec: on host %s: %s\n", pc_this_host(), pc_failure());
-    return status;
+    _exit(status);
 }
 
 /* With no plan, the supervisor adopts our parent, which is left with no child to wait for. */
@@ -125,7 +126,7 @@ int main(int argc, char **argv)
     static struct plan plan;
     open_standard_streams();
     if (argc == 2 && strcmp(argv[1], HANDOVER_FLAG) == 0)
-        return become_rank();
+        become_rank();
     if (argc == 2 && strcmp(argv[1], PC_ADOPT_FLAG) == 0)
         return run(NULL);
     enum wish wish = plan_from_command_line(&plan, argv + (argc > 0));

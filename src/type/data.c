@@ -92,18 +92,3 @@ int pc_type_room(const struct pc_type *type, int64_t count, struct pc_room *room
     *room = (struct pc_room){span.length ? pc_round_up(bytes, alignment) : 0, -low};
     return 0;
 }
-
-int pc_data_allocate(struct pc_type *type, int64_t count, struct pc_data *data, void **memory)
-{
-    struct pc_room room;
-    *memory = NULL;
-    int error = pc_type_room(type, count, &room);
-    if (error)
-        return error;
-    *memory = malloc(pc_max(room.bytes, 1));
-    if (!*memory)
-        return pc_fail(PC_ERR_NO_MEM, "cannot allocate %lld bytes for a copy of %lld items.",
-                       (long long)room.bytes, (long long)count);
-    *data = (struct pc_data){pc_offset(*memory, room.base), count, type};
-    return 0;
-}

@@ -63,6 +63,3 @@ struct pc_room {
 };
 
 int pc_type_room(const struct pc_type *type, int64_t count, struct pc_room *room);
-
-/* The same, allocated: the caller frees `*memory`. It does not hold the type. */
-int pc_data_allocate(struct pc_type *type, int64_t count, struct pc_data *data, void **memory);

@@ -7,16 +7,6 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "numbers are reversed below");
 
-int64_t pc_external_bytes_in(const struct pc_type *type, int64_t elements)
-{
-    return pc_type_convert(type, elements, PC_IN_ELEMENTS, PC_IN_EXTERNAL_BYTES, NULL);
-}
-
-int64_t pc_external_elements_in(const struct pc_type *type, int64_t bytes)
-{
-    return pc_type_convert(type, bytes, PC_IN_EXTERNAL_BYTES, PC_IN_ELEMENTS, NULL);
-}
-
 int pc_external_sizer(void *unused, struct pc_type *element, int64_t *size)
 {
     (void)unused;

@@ -9,11 +9,6 @@ static inline int64_t pc_external_size(const struct pc_data *data)
     return data->count * data->type->external_size;
 }
 
-/* The bytes that the first `elements` of a stream of this type take in external32, and how many
- * whole elements fit in its first `bytes` there. */
-int64_t pc_external_bytes_in(const struct pc_type *type, int64_t elements);
-int64_t pc_external_elements_in(const struct pc_type *type, int64_t bytes);
-
 /* These convert `count` basic elements of the data, from element number `first`; the data has
  * count * type->elements in all. `external` is where the first of them goes or comes from.
  * Packing fails with MPI_ERR_CONVERSION if a value does not fit, as a long above 32 bits. */

@@ -157,11 +157,12 @@ static void check_runs(const struct sample *sample)
 static void check_copy(const struct sample *sample)
 {
     const struct map *map = &sample->map;
-    struct pc_data copy;
-    void *room;
+    struct pc_room needed;
     unsigned char *memory = random_bytes(sample->random, map->span);
     struct pc_data data = data_in(sample, memory);
-    assert_int_equal(pc_data_allocate(sample->type, sample->count, &copy, &room), 0);
+    assert_int_equal(pc_type_room(sample->type, sample->count, &needed), 0);
+    void *room = pc_alloc((size_t)needed.bytes);
+    struct pc_data copy = {pc_offset(room, needed.base), sample->count, sample->type};
     assert_int_equal((uintptr_t)copy.base % 16, 0);
     pc_data_copy(&copy, &data, map->size);
     for (int64_t i = 0; i < map->size; i++)
@@ -261,7 +262,6 @@ static void check_elements(const struct sample *sample)
         assert_int_equal(pc_type_bytes_in(sample->type, i), bytes);
         assert_int_equal(pc_type_elements_in(sample->type, bytes), i);
         assert_int_equal(pc_type_elements_in(sample->type, bytes + size - 1), size > 1 ? -1 : i);
-        assert_int_equal(pc_external_elements_in(sample->type, bytes + size - 1), i);
         bytes += size;
     }
     struct pc_run range = random_range(sample->random, total);
@@ -276,8 +276,8 @@ static void check_external(const struct sample *sample)
     const struct map *map = &sample->map;
     const struct model *model = sample->model;
     struct pc_run range = random_range(sample->random, sample->count * model->entry_count);
-    int64_t first = pc_external_bytes_in(sample->type, range.offset), at = first;
-    int64_t bytes = pc_external_bytes_in(sample->type, range.offset + range.length) - first;
+    int64_t first = pc_type_bytes_in(sample->type, range.offset), at = first;
+    int64_t bytes = pc_type_bytes_in(sample->type, range.offset + range.length) - first;
     unsigned char *memory = random_bytes(sample->random, map->span), *external = pc_alloc(bytes);
     unsigned char *back = pc_alloc(map->span), *wanted = pc_alloc(map->span);
     struct pc_data from = data_in(sample, memory), to = data_in(sample, back);
@@ -402,9 +402,8 @@ static void shared_members_cost_nothing(void **state)
     assert_int_equal(pc_type_rescale(type, pc_external_sizer, NULL, &copy), 0);
     assert_int_equal(copy->size, type->size);
     pc_release(copy);
-    struct pc_data data;
-    void *memory;
-    assert_int_equal(pc_data_allocate(type, 1000, &data, &memory), PC_ERR_COUNT);
+    struct pc_room room;
+    assert_int_equal(pc_type_room(type, 1000, &room), PC_ERR_COUNT);
     assert_int_equal(pc_type_bytes_in(type, INT64_MAX), -1);
     pc_release(type);
 }
