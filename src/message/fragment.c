@@ -1,9 +1,8 @@
 #include "message/fragment.h"
 
+#include "base/bell.h"
 #include "base/clock.h"
 #include "type/bulk.h"
-
-#include <stdatomic.h>
 
 /* Data with gaps is packed in steps that stay in the first-level cache. */
 enum { STEP = 8192 };
@@ -36,7 +35,7 @@ static void write_timed(struct pc_pace *pace, const struct pc_data *data, int64_
     int way = pc_pace_begin(pace, bytes, start);
     write_one_way(way, data, offset, to, bytes);
     /* The clock does not wait for stores. */
-    atomic_thread_fence(memory_order_seq_cst);
+    pc_fence();
     /* The reader pays too for a trip through memory, so that way must win by a margin. */
     int64_t took = pc_nanoseconds() - start;
     pc_pace_end(pace, bytes, start + (way == PC_PAST_CACHES ? took + took / 4 : took));
