@@ -21,6 +21,8 @@ struct pc_fabric_limits pc_fabric_limits;
 
 #define PASS_THROUGH "FI_OFI_RXM_ENABLE_PASSTHRU"
 
+enum { PADDING = 128 };
+
 static_assert(sizeof(struct fi_context2) <= offsetof(struct pc_operation, node),
               "an operation starts with the room that FI_CONTEXT2 asks for");
 
@@ -39,6 +41,7 @@ static struct fid_domain *domain;
 static struct fid_av *addresses;
 static struct fid_cq *queue;
 static struct fid_ep *endpoint;
+static bool pads;
 
 #define FIND(handle, name) (library.name = (__typeof__(library.name))dlsym(handle, "fi_" #name))
 
@@ -172,6 +175,9 @@ bool pc_fabric_open(struct pc_card *own)
     uint64_t format = info->ep_attr->mem_tag_format;
     pc_fabric_limits.tag_mask = format ? UINT64_MAX >> __builtin_clzll(format) : UINT64_MAX;
     pc_fabric_limits.message = info->ep_attr->max_msg_size;
+    pads = (is_named(info, "tcp") || is_named(info, "tcp;ofi_rxm") || is_named(info, "net")) &&
+           !(info->domain_attr->mr_mode & FI_MR_LOCAL) && info->tx_attr->iov_limit > 1 &&
+           info->rx_attr->iov_limit > 1;
     pc_fabric_limits.receives = info->rx_attr->size;
     size_t used = describe_provider(own->bytes), length = PC_CARD_MOST - used;
     bool named = succeeds(fi_getname(&endpoint->fid, own->bytes + used, &length), "fi_getname");
@@ -232,8 +238,28 @@ void pc_fabric_close(void)
         fi_close(&fabric->fid);
 }
 
+/* The kernel copies a send to just past tcp's short header in a fresh page. From a buffer that
+ * starts a page, that is the distance at which the string copy of AMD's processors is several times
+ * slower. So over tcp some padding goes ahead of bulk bytes. */
+static ssize_t post_padded(struct pc_operation *operation, fi_addr_t to)
+{
+    static char zeros[PADDING], ignored[PADDING];
+    struct iovec parts[] = {{zeros, PADDING}, {operation->bytes, operation->length}};
+    if (operation->kind == PC_SEND_BULK)
+        return fi_tsendv(endpoint, parts, NULL, 2, to, operation->tag, operation);
+    parts[0].iov_base = ignored;
+    return fi_trecvv(endpoint, parts, NULL, 2, FI_ADDR_UNSPEC, operation->tag, 0, operation);
+}
+
+static bool is_padded(const struct pc_operation *operation)
+{
+    return pads && (operation->kind == PC_SEND_BULK || operation->kind == PC_RECEIVE_BULK);
+}
+
 static ssize_t post(struct pc_operation *operation, fi_addr_t to)
 {
+    if (is_padded(operation))
+        return post_padded(operation, to);
     void *bytes = operation->bytes;
     size_t length = operation->length;
     void *memory = operation->registration ? fi_mr_desc(operation->registration) : NULL;
@@ -279,8 +305,11 @@ int pc_fabric_reap(struct pc_completion completions[PC_COMPLETIONS_MOST])
         return reap_error(completions);
     if (count < 0 && !succeeds(count, "fi_cq_read"))
         pc_die("%s", pc_failure());
-    for (int i = 0; i < count; i++)
-        completions[i] = (struct pc_completion){entries[i].op_context, entries[i].len, NULL};
+    for (int i = 0; i < count; i++) {
+        struct pc_operation *operation = entries[i].op_context;
+        size_t padding = is_padded(operation) ? PADDING : 0;
+        completions[i] = (struct pc_completion){operation, entries[i].len - padding, NULL};
+    }
     return (int)count;
 }
 
