@@ -63,8 +63,7 @@ static void a_long_message_needs_no_chunks(void)
 {
     char *memory;
     const char *setting = getenv("PARCELL_SINGLE_COPY");
-    /* The setting says nothing to the network. */
-    bool is_off = setting && strcmp(setting, "off") == 0 && !getenv("PARCELL_TRANSPORT");
+    bool is_off = setting && strcmp(setting, "off") == 0;
     MPI_T_pvar_handle counter = start_counter(is_off ? "pipelined_bytes" : "single_copy_bytes");
     unsigned long long bytes;
     MPI_Alloc_mem(LONGER_THAN_A_VIEW, MPI_INFO_NULL, &memory);
