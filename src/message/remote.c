@@ -2,7 +2,6 @@
 
 #include "base/map.h"
 #include "base/memory.h"
-#include "job/spread.h"
 #include "message/outbox.h"
 #include "message/receiver.h"
 #include "message/vetting.h"

@@ -140,7 +140,8 @@ static void drop_stranger(struct pc_operation *operation)
     pc_buffer_give_back(operation);
 }
 
-void pc_arrivals_take(struct pc_operation *operation)
+/* Takes over a frame from the network, of any length and content. */
+static void take_frame(struct pc_operation *operation)
 {
     const struct pc_frame *frame = pc_frame_of(operation);
     if (!pc_frame_is_ours(frame, operation->length)) {
@@ -171,14 +172,14 @@ static void complete(const struct pc_completion *completion)
     receives_posted[operation->is_tagged] -= operation->kind == PC_RECEIVE_FRAME;
     if (completion->error && operation->wire)
         pc_vigil_failure(operation->wire, completion->error);
-    if (operation->kind == PC_SEND_BULK || operation->kind == PC_RECEIVE_BULK) {
+    if (pc_operation_is_bulk(operation)) {
         if (pc_bulk_has_ended(completion))
             make_ready(operation);
     } else if (operation->kind == PC_SEND_FRAME || completion->error) {
         pc_buffer_give_back(operation);
     } else {
         operation->length = completion->length;
-        pc_arrivals_take(operation);
+        take_frame(operation);
     }
 }
 

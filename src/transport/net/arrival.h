@@ -10,9 +10,6 @@
  * go of the lock around the handler of asides. */
 bool pc_arrivals_reap(void);
 
-/* Takes over a frame from the network, of any length and content. */
-void pc_arrivals_take(struct pc_operation *operation);
-
 /* By the lane. It lets go of the lock around each handler. Returns false if some must wait. */
 bool pc_arrivals_deliver(pc_packet_vet *vet);
 

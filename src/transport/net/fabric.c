@@ -253,7 +253,7 @@ static ssize_t post_padded(struct pc_operation *operation, fi_addr_t to)
 
 static bool is_padded(const struct pc_operation *operation)
 {
-    return pads && (operation->kind == PC_SEND_BULK || operation->kind == PC_RECEIVE_BULK);
+    return pads && pc_operation_is_bulk(operation);
 }
 
 static ssize_t post(struct pc_operation *operation, fi_addr_t to)

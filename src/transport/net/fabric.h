@@ -21,6 +21,11 @@ struct pc_operation {
     void *registration;
 };
 
+static inline bool pc_operation_is_bulk(const struct pc_operation *operation)
+{
+    return operation->kind == PC_SEND_BULK || operation->kind == PC_RECEIVE_BULK;
+}
+
 struct pc_fabric_limits {
     size_t message;  /* bytes */
     size_t receives; /* that may be posted at once */
