@@ -17,15 +17,9 @@ bool pc_is_foreign_variable(const char *assignment)
 {
     static const char *const prefixes[] = {"PMI_", "PMIX_", "OMPI_COMM_WORLD_"};
     for (size_t i = 0; i < PC_COUNT_OF(prefixes); i++)
-        if (strncmp(assignment, prefixes[i], strlen(prefixes[i])) == 0)
+        if (pc_starts_with(assignment, prefixes[i]))
             return true;
     return false;
-}
-
-static long number_in(const char *variable)
-{
-    const char *text = getenv(variable);
-    return text ? strtol(text, NULL, 10) : 0;
 }
 
 /* Our own mpiexec sets PMI_RANK, PMI_SIZE and PMI_PORT too, but none of these. */
@@ -40,30 +34,31 @@ int pc_foreign_rank(void)
 {
     enum pc_protocol protocol = named_protocol();
     if (protocol == PC_PMI)
-        return (int)number_in(getenv("PMI_FD") ? "PMI_RANK" : "PMI_ID");
-    return protocol ? (int)number_in("PMIX_RANK") : -1;
+        return (int)pc_variable_number(getenv("PMI_FD") ? "PMI_RANK" : "PMI_ID", 0);
+    return protocol ? (int)pc_variable_number("PMIX_RANK", 0) : -1;
 }
 
 const char *pc_slurm_pmix_step(void)
 {
     static const char prefix[] = "slurm.pmix.";
     const char *job = getenv("PMIX_NAMESPACE");
-    return job && strncmp(job, prefix, strlen(prefix)) == 0 ? job + strlen(prefix) : NULL;
+    return job && pc_starts_with(job, prefix) ? job + strlen(prefix) : NULL;
 }
 
 static bool is_only_process(enum pc_protocol protocol)
 {
     if (protocol == PC_PMI)
-        return getenv("PMI_FD") && number_in("PMI_SIZE") == 1;
+        return getenv("PMI_FD") && pc_variable_number("PMI_SIZE", 0) == 1;
     if (pc_slurm_pmix_step())
-        return number_in("SLURM_STEP_NUM_TASKS") == 1 && !getenv("SLURM_HET_SIZE");
-    return number_in("OMPI_COMM_WORLD_SIZE") == 1 && number_in("PMIX_RANK") == 0;
+        return pc_variable_number("SLURM_STEP_NUM_TASKS", 0) == 1 && !getenv("SLURM_HET_SIZE");
+    return pc_variable_number("OMPI_COMM_WORLD_SIZE", 0) == 1 &&
+           pc_variable_number("PMIX_RANK", 0) == 0;
 }
 
 /* A rank closes its channel to the programs that it starts. */
 static bool has_inherited_channel(void)
 {
-    int channel = (int)number_in("PMI_FD");
+    int channel = (int)pc_variable_number("PMI_FD", 0);
     struct stat file;
     return getenv("PMI_FD") && fstat(channel, &file) == 0 && S_ISSOCK(file.st_mode) &&
            fcntl(channel, F_GETFD) == 0;
@@ -115,7 +110,7 @@ static bool is_held(uint64_t key)
 static bool claim_rank(void)
 {
     static int claim = -1;
-    if (number_in("PMI_FD") == taken_mark())
+    if (pc_variable_number("PMI_FD", 0) == taken_mark())
         return false;
     if (claim >= 0)
         return true;
@@ -138,13 +133,13 @@ static bool is_no_stray_copy(void)
 {
     static const char for_slurm[] = "Give srun --mpi=pmi2 or --mpi=pmix, or start it";
     bool ours = getenv(PC_JOB_VARIABLE);
-    if (number_in("OMPI_COMM_WORLD_SIZE") > 1)
+    if (pc_variable_number("OMPI_COMM_WORLD_SIZE", 0) > 1)
         return refuse("Open MPI's launcher", "OMPI_COMM_WORLD_SIZE", "Start it");
-    if (!ours && number_in("SLURM_STEP_NUM_TASKS") > 1)
+    if (!ours && pc_variable_number("SLURM_STEP_NUM_TASKS", 0) > 1)
         return refuse("Slurm's srun", "SLURM_STEP_NUM_TASKS", for_slurm);
-    if (!ours && number_in("SLURM_PROCID") > 0)
+    if (!ours && pc_variable_number("SLURM_PROCID", 0) > 0)
         return refuse("Slurm's srun", "SLURM_PROCID", for_slurm);
-    if (!ours && number_in("PMI_SIZE") > 1)
+    if (!ours && pc_variable_number("PMI_SIZE", 0) > 1)
         return refuse("a launcher", "PMI_SIZE", "Start it");
     return true;
 }

@@ -163,12 +163,11 @@ static bool muster_once(struct pc_muster *muster)
 static bool join_managed(void)
 {
     struct pc_muster muster;
-    const char *appnum = getenv(PC_APPNUM_VARIABLE);
     if (!muster_once(&muster))
         return false;
     pc_self.launch = muster.launch;
     pc_self.crowded = muster.crowded;
-    pc_self.appnum = (int)pc_max(appnum ? strtol(appnum, NULL, 10) : muster.facts.appnum, 0);
+    pc_self.appnum = (int)pc_max(pc_variable_number(PC_APPNUM_VARIABLE, muster.facts.appnum), 0);
     take_seat(muster.segment, muster.facts.rank, muster.hosts, muster.names);
     if (muster.facts.universe > 0 || pc_spread.hosts > 1)
         pc_self.universe = (int)pc_max(muster.facts.universe, pc_self.size);

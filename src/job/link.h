@@ -51,6 +51,7 @@ struct pc_note {
     char text[PC_NOTE_TEXT];
 };
 
+/* Random, and never 0. */
 uint64_t pc_link_new_key(void);
 
 /* These return a descriptor, or -1 with errno and pc_failure() set. `peer` may be NULL.

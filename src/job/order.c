@@ -16,8 +16,7 @@ enum field { RANKS = 'n', ARGUMENT = 'a', VARIABLE = 'e', ORIGIN = 'o', FOLDER =
 void pc_program_inherit(struct pc_program *program)
 {
     for (char **entry = environ; entry && *entry; entry++)
-        if (strncmp(*entry, PC_JOB_VARIABLE, strlen(PC_JOB_VARIABLE)) != 0 &&
-            !pc_is_foreign_variable(*entry))
+        if (!pc_starts_with(*entry, PC_JOB_VARIABLE) && !pc_is_foreign_variable(*entry))
             pc_words_add(&program->environment, *entry);
 }
 
@@ -29,17 +28,11 @@ static char **entry_of(const struct pc_program *program, const char *name, size_
     return NULL;
 }
 
-static void replace(char **text, const char *value)
-{
-    free(*text);
-    *text = pc_clone_string(value);
-}
-
 void pc_program_assign(struct pc_program *program, const char *assignment)
 {
     char **entry = entry_of(program, assignment, strcspn(assignment, "="));
     if (entry)
-        replace(entry, assignment);
+        pc_replace_text(entry, assignment);
     else
         pc_words_add(&program->environment, assignment);
 }
@@ -128,9 +121,9 @@ static bool decode_field(struct pc_order *order, char field, const char *text)
     if (field == ARGUMENT || field == VARIABLE)
         pc_words_add(field == ARGUMENT ? &program->arguments : &program->environment, text);
     else if (field == ORIGIN || field == FOLDER)
-        replace(field == ORIGIN ? &program->origin : &program->folder, text);
+        pc_replace_text(field == ORIGIN ? &program->origin : &program->folder, text);
     else if (field == PATH)
-        replace(&program->path, text);
+        pc_replace_text(&program->path, text);
     else
         return false;
     return true;

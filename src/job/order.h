@@ -9,6 +9,9 @@ enum { PC_MOST_RANKS = 1 << 20 };
 #define PC_ERRHANDLER_VARIABLE "PARCELL_JOB_ERRHANDLER"
 #define PC_MEMORY_KINDS_VARIABLE "PARCELL_JOB_MEMORY_KINDS"
 
+/* In a job of several programs: the ranks of this one. */
+#define PC_MAXPROCS_VARIABLE "PARCELL_JOB_MAXPROCS"
+
 /* For the mpiexec that adopts a process manager's ranks: its --timeout. */
 #define PC_TIMEOUT_VARIABLE "PARCELL_JOB_TIMEOUT"
 

@@ -59,8 +59,7 @@ static int call(const struct sockaddr_in *address)
     if (channel < 0)
         return pc_fail(-1, "socket: %m.");
     setsockopt(channel, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
-    if (TEMP_FAILURE_RETRY(connect(channel, (const struct sockaddr *)address, sizeof *address)) ==
-        0)
+    if (!TEMP_FAILURE_RETRY(connect(channel, (const struct sockaddr *)address, sizeof *address)))
         return channel;
     pc_describe_failure("connect: %m.");
     close(channel);

@@ -150,6 +150,8 @@ static char *describe(const struct report *report, int rank, bool relative)
         else
             fputs(" to make the same call", out);
     }
+    for (int i = 0; i < PC_STATED_REMARKS && *statement->remarks[i]; i++)
+        fprintf(out, "\n      %s", statement->remarks[i]);
     print_messages(out, statement, PC_STATED_RECEIVE, relative ? rank : -1, report->size);
     print_messages(out, statement, PC_STATED_SEND, relative ? rank : -1, report->size);
     fclose(out);

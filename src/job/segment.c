@@ -1,12 +1,11 @@
 #include "job/segment.h"
 
-#include "base/clock.h"
 #include "base/error.h"
+#include "job/link.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/random.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -38,17 +37,20 @@ static uint64_t grow(int fd, uint64_t end)
     return length;
 }
 
-static uint64_t new_job_id(void)
+/* In the place of a standard stream that is closed, it would be overwritten by what is printed. */
+static int above_standard_streams(int fd)
 {
-    uint64_t id;
-    if (getrandom(&id, sizeof id, GRND_NONBLOCK) != sizeof id)
-        id = (uint64_t)getpid() << 42 ^ (uint64_t)pc_nanoseconds();
-    return id;
+    int moved = fd >= 0 && fd <= STDERR_FILENO ? fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1;
+    if (moved < 0)
+        return fd;
+    close(fd);
+    return moved;
 }
 
 bool pc_segment_create(struct pc_segment *segment, int size, int cores)
 {
-    *segment = (struct pc_segment){.fd = memfd_create("parcell", MFD_CLOEXEC)};
+    int fd = memfd_create("parcell", MFD_CLOEXEC);
+    *segment = (struct pc_segment){.fd = above_standard_streams(fd)};
     if (segment->fd < 0)
         return pc_fail(false, "cannot make shared memory: memfd_create: %m.");
     uint64_t end = (uint64_t)pc_round_up((int64_t)header_bytes(size), UNIT);
@@ -61,8 +63,8 @@ bool pc_segment_create(struct pc_segment *segment, int size, int cores)
     }
     segment->header->version = PC_SEGMENT_VERSION;
     segment->header->size = segment->header->local_size = size;
-    segment->header->job_id = new_job_id();
-    segment->header->secret = new_job_id();
+    segment->header->job_id = pc_link_new_key();
+    segment->header->secret = pc_link_new_key();
     segment->header->cores = cores;
     segment->header->unclaimed = end;
     segment->header->length = length;
@@ -72,8 +74,8 @@ bool pc_segment_create(struct pc_segment *segment, int size, int cores)
 bool pc_segment_open(struct pc_segment *segment, int fd)
 {
     struct pc_segment_header header;
-    *segment = (struct pc_segment){.fd = fd};
-    if (pread(fd, &header, sizeof header, 0) != sizeof header)
+    *segment = (struct pc_segment){.fd = above_standard_streams(fd)};
+    if (pread(segment->fd, &header, sizeof header, 0) != sizeof header)
         pc_describe_failure("cannot read the job's shared memory.");
     else if (header.version != PC_SEGMENT_VERSION)
         pc_describe_failure("the job's shared memory has layout %u, and this library uses %d. "

@@ -2,6 +2,7 @@
  *
  * A rank makes one when it has slept for a while, and when the launcher asks. Ranks in it are
  * those of the job. It is written by the rank alone, and complete once the seat says so.
+ * New fields go at the end, where a program with an older, static library leaves zeros.
  */
 #pragma once
 
@@ -12,6 +13,8 @@ enum {
     PC_STATED_PATH = 1024,
     PC_STATED_CALLS = 4,     /* one for each thread that waits */
     PC_STATED_MESSAGES = 32, /* of each kind */
+    PC_STATED_REMARKS = 6,
+    PC_STATED_REMARK = 128,
     PC_STATED_RANKS = 65536, /* higher ones are left out of sets */
 };
 
@@ -48,6 +51,9 @@ struct pc_statement {
 
     /* If the first call is collective: a bit for each rank that must make it too. */
     uint8_t partners[PC_STATED_RANKS / 8];
+
+    /* Further lines for the report, up to the first that is empty. */
+    char remarks[PC_STATED_REMARKS][PC_STATED_REMARK];
 };
 
 /* Whether the rank sleeps, and only another rank of the job could wake it. The value then changes

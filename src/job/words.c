@@ -62,6 +62,23 @@ void pc_words_free(struct pc_words *words)
     *words = (struct pc_words){0};
 }
 
+void pc_replace_text(char **text, const char *value)
+{
+    free(*text);
+    *text = pc_clone_string(value);
+}
+
+bool pc_starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+long pc_variable_number(const char *name, long otherwise)
+{
+    const char *text = getenv(name);
+    return text ? strtol(text, NULL, 10) : otherwise;
+}
+
 bool pc_parse_number(const char *text, int least, int most, int *number)
 {
     char *end;

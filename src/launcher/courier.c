@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "job/foreign.h"
-#include "job/link.h"
 #include "launcher/layout.h"
 #include "launcher/preload.h"
 #include "launcher/start.h"
@@ -20,11 +19,6 @@ struct label {
     int input_rank, timeout_seconds;
     struct placement placement;
 };
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 static char *name_in(const char *assignment)
 {
@@ -53,7 +47,7 @@ static void keep_only_changes(struct pc_program *program, bool launcher_passes_v
 {
     struct pc_words changes = {0};
     for (char **entry = environ; *entry; entry++)
-        if (!pc_is_foreign_variable(*entry) && !starts_with(*entry, "SLURM_"))
+        if (!pc_is_foreign_variable(*entry) && !pc_starts_with(*entry, "SLURM_"))
             unset_if_absent(&changes, program, *entry);
     unset_if_absent(&changes, program, "LD_LIBRARY_PATH");
     for (char **entry = program->environment.items; entry && *entry; entry++)
@@ -157,12 +151,6 @@ static void apply_changes(struct pc_program *program, int timeout_seconds)
         pc_words_format(variables, PC_TIMEOUT_VARIABLE "=%d", timeout_seconds);
 }
 
-static int launchers_number(const char *slurms, const char *hydras, int otherwise)
-{
-    const char *text = getenv(hydras) ? getenv(hydras) : getenv(slurms);
-    return text ? (int)strtol(text, NULL, 10) : otherwise;
-}
-
 static struct position find_position(const struct plan *plan, int rank)
 {
     struct position position = {.rank = rank};
@@ -171,7 +159,8 @@ static struct position find_position(const struct plan *plan, int rank)
     if (plan->layout.count)
         layout_find(&plan->layout, rank, &position.local_rank, &position.local_size);
     else
-        position.local_rank = launchers_number("SLURM_LOCALID", "MPI_LOCALRANKID", rank);
+        position.local_rank =
+            (int)pc_variable_number("MPI_LOCALRANKID", pc_variable_number("SLURM_LOCALID", rank));
     return position;
 }
 

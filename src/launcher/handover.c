@@ -6,6 +6,7 @@
 #include "job/link.h"
 #include "launcher/courier.h"
 #include "launcher/start.h"
+#include "launcher/status.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -130,7 +131,7 @@ static bool can_carry(const struct plan *plan, const struct launcher *launcher)
     if (launcher == &launchers[HYDRA] && plan->input_rank > 0)
         return pc_fail(false, "--stdin: mpiexec.hydra gives input only to rank 0.");
     for (size_t i = 0; i < PC_COUNT_OF(plan->file_patterns); i++)
-        if (plan->file_patterns[i] && !strstr(plan->file_patterns[i], "%r"))
+        if (plan->file_patterns[i] && !pattern_has(plan->file_patterns[i], 'r'))
             return pc_fail(false, "hosts cannot share the file \"%.80s\". Put %%r in its name.",
                            plan->file_patterns[i]);
     return true;
@@ -204,9 +205,7 @@ static int await_launcher(pid_t launcher, const sigset_t *awaited, int seconds)
         else if (signal.si_code != SI_KERNEL) /* the terminal's it has had already */
             kill(launcher, signal.si_signo);
     }
-    if (stage)
-        return STATUS_TIMED_OUT;
-    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    return stage ? STATUS_TIMED_OUT : status_of(status);
 }
 
 static int run_with_timeout(char *const *command, int seconds)
@@ -252,8 +251,7 @@ int handover(struct plan *plan)
 
 void handover_suggest(const struct plan *plan)
 {
-    const char *text = getenv("SLURM_JOB_NUM_NODES");
-    long nodes = text ? strtol(text, NULL, 10) : 0;
+    long nodes = pc_variable_number("SLURM_JOB_NUM_NODES", 0);
     if (nodes > 1 && !plan->layout.count && !getenv("SLURM_STEP_NUM_TASKS") &&
         !getenv(PC_JOB_VARIABLE) && plan->order.size > pc_usable_cores())
         fprintf(stderr,

@@ -13,6 +13,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 struct pc_list launches = PC_LIST_EMPTY(launches);
@@ -75,8 +76,7 @@ static void free_launch(struct launch *launch)
 static bool may_signal_member(const struct rank *rank)
 {
     return rank->lifeline.active &&
-           !(rank->launch->adopted &&
-             rank->job->segment.header->seats[rank->number].state == PC_SEAT_FINALIZED);
+           !(rank->launch->adopted && seat_of(rank)->state == PC_SEAT_FINALIZED);
 }
 
 static void signal_launch(struct launch *launch, int signal, bool both)
@@ -125,11 +125,22 @@ static void judge(struct rank *rank)
     }
 }
 
+/* A spawned rank 0 that had only sessions has never called its parents, who still wait at their
+ * port. A call that hangs up ends that. Otherwise the port is closed by now. */
+static void release_parents(const struct launch *launch)
+{
+    int link = pc_link_connect(launch->parent_port, SOCK_NONBLOCK);
+    if (link >= 0)
+        close(link);
+}
+
 /* The rank has neither child nor member left. This may free its launch. */
 static void end_rank(struct rank *rank)
 {
     struct launch *launch = rank->launch;
     judge(rank);
+    if (launch->parent_port && rank->number == 0)
+        release_parents(launch);
     if (!launch->earliest || rank->rounds < launch->earliest->rounds)
         launch->earliest = rank;
     check_attendance(launch);
@@ -141,7 +152,7 @@ static void end_rank(struct rank *rank)
 static void drop_member(struct rank *rank)
 {
     struct job *job = rank->job;
-    struct pc_seat *seat = &job->segment.header->seats[rank->number];
+    struct pc_seat *seat = seat_of(rank);
     rank->state = atomic_load(&seat->state);
     rank->abort_status = seat->exit_status;
     if (rank->state == PC_SEAT_FINALIZED) /* which other jobs read as its clean end */

@@ -56,6 +56,12 @@ struct launch {
 
 extern struct pc_list launches;
 
+/* For a rank that has a member. */
+static inline struct pc_seat *seat_of(const struct rank *rank)
+{
+    return &rank->job->segment.header->seats[rank->number];
+}
+
 /* Starts the ranks. `spawner` is NULL for mpiexec's own command line; otherwise it gets its
  * answer once all have joined, or one has failed to. */
 void launch_start(const struct plan *plan, struct request *spawner);

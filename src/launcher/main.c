@@ -4,9 +4,11 @@
 #include "job/link.h"
 #include "launcher/courier.h"
 #include "launcher/handover.h"
+#include "launcher/options.h"
 #include "launcher/preload.h"
 #include "launcher/profile.h"
 #include "launcher/start.h"
+#include "launcher/status.h"
 #include "launcher/supervisor.h"
 
 #include <errno.h>
@@ -16,8 +18,6 @@
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-enum { STATUS_USAGE = 2 };
 
 /* Otherwise our own descriptors would take their numbers, and be mistaken for them. */
 static void open_standard_streams(void)
@@ -35,7 +35,7 @@ static bool check_settings(const struct plan *plan)
     static struct pc_words settings;
     for (int i = 0; i < plan->order.count; i++)
         for (char **entry = plan->order.programs[i].environment.items; entry && *entry; entry++) {
-            bool wanted = strncmp(*entry, "PARCELL_", strlen("PARCELL_")) == 0;
+            bool wanted = pc_starts_with(*entry, "PARCELL_");
             for (int known = 0; wanted && known < settings.count; known++)
                 wanted = strcmp(*entry, settings.items[known]) != 0;
             if (wanted)
@@ -89,7 +89,7 @@ static int await(pid_t supervisor, const sigset_t *awaited)
         if (signal.si_signo != SIGCHLD)
             relay(&signal, supervisor);
         else if (waitpid(supervisor, &status, WNOHANG) == supervisor)
-            return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+            return status_of(status);
     }
 }
 
@@ -131,7 +131,7 @@ int main(int argc, char **argv)
         return run(NULL);
     enum wish wish = plan_from_command_line(&plan, argv + (argc > 0));
     if (wish == WISH_HELP) {
-        print_usage();
+        options_print_usage();
         return 0;
     }
     if (wish == WISH_VERSION) {

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "launcher/elf_needs.h"
+#include "launcher/program.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -17,27 +18,20 @@ enum { MOST_WORDS = 32 };
 /* A path as the ranks will see it. */
 static char *from_ranks(const struct pc_program *program, const char *path)
 {
-    char *whole = pc_clone_string(path);
-    const char *folders[] = {program->folder, program->origin};
-    for (size_t i = 0; i < PC_COUNT_OF(folders); i++)
-        if (folders[i] && *whole != '/') {
-            char *longer = pc_format("%s/%s", folders[i], whole);
-            free(whole);
-            whole = longer;
-        }
+    char *folder = program_folder(program), *whole = path_within(folder, path);
+    free(folder);
     return whole;
 }
 
-/* The first file of this name in a list of folders, or NULL. `origin` stands for $ORIGIN. */
-static char *search(const struct pc_program *program, const char *folders, const char *origin,
-                    const char *name)
+/* The first library of our name in a list of folders, or NULL. `origin` stands for $ORIGIN. */
+static char *search(const struct pc_program *program, const char *folders, const char *origin)
 {
     if (!folders || !*folders)
         return NULL;
     char *copy = pc_clone_string(folders), *rest = copy, *found = NULL;
     for (char *folder; !found && (folder = strsep(&rest, ":"));) {
-        size_t skip = strncmp(folder, "$ORIGIN", strlen("$ORIGIN")) == 0 ? strlen("$ORIGIN") : 0;
-        char *path = pc_format("%s%s/%s", skip ? origin : *folder ? "" : ".", folder + skip, name);
+        size_t skip = pc_starts_with(folder, "$ORIGIN") ? strlen("$ORIGIN") : 0;
+        char *path = pc_format("%s%s/" LIBRARY, skip ? origin : *folder ? "" : ".", folder + skip);
         found = from_ranks(program, path);
         free(path);
         if (access(found, F_OK) != 0) {
@@ -59,7 +53,7 @@ static bool finds_ours(const struct pc_program *program, const char *file, struc
     if (origin)
         *strrchr(origin, '/') = '\0';
     for (size_t i = 0; origin && !found && i < PC_COUNT_OF(lists); i++)
-        found = search(program, lists[i], origin, LIBRARY);
+        found = search(program, lists[i], origin);
     struct stat a, b;
     bool same = found && stat(found, &a) == 0 && stat(ours, &b) == 0 && a.st_dev == b.st_dev &&
                 a.st_ino == b.st_ino;
@@ -90,13 +84,10 @@ static bool is_native(const struct pc_program *program, const char *file, const 
 
 bool runs_native_program(const struct pc_program *program, const char *libraries)
 {
-    const char *path = pc_program_variable(program, "PATH");
     bool native = false;
     for (int i = 0; !native && i < program->arguments.count && i < MOST_WORDS; i++) {
-        const char *word = program->arguments.items[i];
-        char *file = i == 0 && !strchr(word, '/') ? search(program, path, "", word) : NULL;
-        file = file ? file : from_ranks(program, word);
-        native = is_native(program, file, libraries);
+        char *file = i ? from_ranks(program, program->arguments.items[i]) : program_file(program);
+        native = file && is_native(program, file, libraries);
         free(file);
     }
     return native;

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "job/hosts.h"
 #include "launcher/output.h"
+#include "launcher/status.h"
 #include "launcher/verdict.h"
 
 #include <signal.h>
@@ -10,7 +11,7 @@
 #include <string.h>
 #include <sys/wait.h>
 
-enum { BY_SIGNAL = 128, LONGEST = 256 };
+enum { LONGEST = 256 };
 
 /* The rank whose member ended the run, and whose wrapper may yet tell how. */
 static const struct rank *suspect;
@@ -30,13 +31,13 @@ static const char *name_of(const struct rank *rank)
 static int describe_end(const struct rank *rank, char text[LONGEST])
 {
     int status = rank->wait_status;
-    if (!WIFSIGNALED(status)) {
+    if (WIFSIGNALED(status))
+        snprintf(text, LONGEST, "%s was killed by signal %d (%s%s)", name_of(rank),
+                 WTERMSIG(status), strsignal(WTERMSIG(status)),
+                 WCOREDUMP(status) ? "; core dumped" : "");
+    else
         snprintf(text, LONGEST, "%s exited with status %d", name_of(rank), WEXITSTATUS(status));
-        return WEXITSTATUS(status);
-    }
-    snprintf(text, LONGEST, "%s was killed by signal %d (%s%s)", name_of(rank), WTERMSIG(status),
-             strsignal(WTERMSIG(status)), WCOREDUMP(status) ? "; core dumped" : "");
-    return BY_SIGNAL + WTERMSIG(status);
+    return status_of(status);
 }
 
 /* Sets pc_failure(), and returns the status. */
@@ -66,11 +67,11 @@ void obituary_for_rank(const struct rank *rank)
     if (verdict_signal() && rank->state != PC_SEAT_ABORTED) {
         /* It was asked to end. */
         if (!rank->wait_status || WIFSIGNALED(rank->wait_status))
-            status = BY_SIGNAL + verdict_signal();
+            status = STATUS_BY_SIGNAL + verdict_signal();
         text = NULL;
     }
     /* A rank that aborts says so itself, though not which spawn it is of. */
-    if ((status == BY_SIGNAL + SIGPIPE && output_reader_left()) ||
+    if ((status == STATUS_BY_SIGNAL + SIGPIPE && output_reader_left()) ||
         (rank->state == PC_SEAT_ABORTED && !rank->launch->serial))
         text = NULL;
     if (rank == suspect)

@@ -1,9 +1,7 @@
-/* mpiexec's command line. It takes Hydra's and Open MPI's spellings, with one dash or two. */
-#include "launcher/plan.h"
+#include "launcher/options.h"
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "launcher/layout.h"
 #include "launcher/preload.h"
 
 #include <stdio.h>
@@ -11,35 +9,11 @@
 
 enum { MOST_SECONDS = 1000000000 };
 
-/* What the options say for all programs, or for one. */
-struct scope {
-    struct pc_words set; /* variables */
-    bool inherit_none;
-    struct pc_hosts hosts;
-};
-
-struct parser {
-    struct plan *plan;
-    struct pc_program *program; /* the one being read */
-    char *const *next;
-    struct scope global, local;
-    int ranks_per_host;
-    const char *option; /* the name of the one being read, without dashes */
-    enum wish wish;
-};
-
 static bool take_value(struct parser *parser, const char **value)
 {
     if (!*parser->next)
         return pc_fail(false, "a value is missing.");
     *value = *parser->next++;
-    return true;
-}
-
-static bool replace(char **text, const char *value)
-{
-    free(*text);
-    *text = pc_clone_string(value);
     return true;
 }
 
@@ -57,12 +31,14 @@ static bool set_ranks_per_host(struct parser *parser, const char *value)
 
 static bool set_folder(struct parser *parser, const char *value)
 {
-    return replace(&parser->program->folder, value);
+    pc_replace_text(&parser->program->folder, value);
+    return true;
 }
 
 static bool set_path(struct parser *parser, const char *value)
 {
-    return replace(&parser->program->path, value);
+    pc_replace_text(&parser->program->path, value);
+    return true;
 }
 
 /* Takes "NAME=value", or "NAME" and the next word. */
@@ -137,7 +113,8 @@ static bool set_host_file(struct parser *parser, const char *value)
 
 static bool set_via(struct parser *parser, const char *value)
 {
-    return replace(&parser->plan->via, value);
+    pc_replace_text(&parser->plan->via, value);
+    return true;
 }
 
 static bool add_via_option(struct parser *parser, const char *value)
@@ -181,12 +158,14 @@ static bool set_mapping(struct parser *parser, const char *value)
 
 static bool set_output_files(struct parser *parser, const char *value)
 {
-    return replace(&parser->plan->file_patterns[0], value);
+    pc_replace_text(&parser->plan->file_patterns[0], value);
+    return true;
 }
 
 static bool set_error_files(struct parser *parser, const char *value)
 {
-    return replace(&parser->plan->file_patterns[1], value);
+    pc_replace_text(&parser->plan->file_patterns[1], value);
+    return true;
 }
 
 static bool set_input(struct parser *parser, const char *value)
@@ -229,7 +208,8 @@ static bool set_trace(struct parser *parser, const char *value)
 {
     if (!*value || *value == '-')
         return pc_fail(false, "a file's name must follow, as in `--trace run.json`.");
-    return replace(&parser->plan->trace_path, value);
+    pc_replace_text(&parser->plan->trace_path, value);
+    return true;
 }
 
 static bool set_errhandler(struct parser *parser, const char *value)
@@ -330,7 +310,7 @@ static const struct option {
     {"-V --version -info ", NULL, want_version, "Show the version."},
 };
 
-void print_usage(void)
+void options_print_usage(void)
 {
     enum { HELP_COLUMN = 36 };
     puts("usage: mpiexec [OPTION...] PROGRAM [ARGUMENT...] [: [OPTION...] PROGRAM ...]\n\n"
@@ -362,7 +342,7 @@ static const struct option *find_option(const char *name, size_t length)
     return NULL;
 }
 
-static bool read_option(struct parser *parser)
+bool options_read_next(struct parser *parser)
 {
     const char *word = *parser->next++, *name = without_dashes(word);
     size_t length = strcspn(name, "=");
@@ -380,118 +360,12 @@ static bool read_option(struct parser *parser)
     return true;
 }
 
-static bool next_is(const struct parser *parser, const char *word)
+bool options_read_variables(struct parser *parser)
 {
-    return *parser->next && strcmp(*parser->next, word) == 0;
-}
-
-static bool read_program(struct parser *parser)
-{
-    parser->program = pc_order_add(&parser->plan->order);
-    while (*parser->next && **parser->next == '-' && !next_is(parser, "--"))
-        if (!read_option(parser) || parser->wish != WISH_RUN)
-            return false;
-    parser->next += next_is(parser, "--");
-    while (*parser->next && !next_is(parser, ":"))
-        pc_words_add(&parser->program->arguments, *parser->next++);
-    return parser->program->arguments.count ||
-           pc_fail(false, "no program to run. Try `mpiexec -n 4 ./program`, or `mpiexec --help`.");
-}
-
-/* On one host, -ppn is the size of each program that has no -n. */
-static int default_ranks(const struct parser *parser, const struct pc_hosts *hosts)
-{
-    const struct plan *plan = parser->plan;
-    int per_host = parser->ranks_per_host;
-    if (plan->order.count > 1)
-        return per_host;
-    per_host = per_host ? per_host : placement_ranks(&plan->placement, 0);
-    return hosts->count ? layout_room(hosts, per_host) : per_host;
-}
-
-/* Global options may come after a program, so this waits until all are read. */
-static bool complete(struct parser *parser, struct pc_program *program, const struct scope *local)
-{
-    if (!parser->global.inherit_none && !local->inherit_none)
-        pc_program_inherit(program);
-    for (int i = 0; i < parser->global.set.count; i++)
-        pc_program_assign(program, parser->global.set.items[i]);
-    for (int i = 0; i < local->set.count; i++)
-        pc_program_assign(program, local->set.items[i]);
-    int ranks = program->ranks ? program->ranks : default_ranks(parser, &local->hosts);
-    return pc_order_set_ranks(&parser->plan->order, program, ranks ? ranks : 1);
-}
-
-/* A list of hosts serves the programs up to the next list; the first, also those before it. */
-static bool lay_out(struct parser *parser, const struct scope *locals)
-{
-    struct plan *plan = parser->plan;
-    const struct pc_hosts *hosts = NULL;
-    int per_host = parser->ranks_per_host, ranks = 0;
-    per_host = per_host ? per_host : placement_ranks(&plan->placement, 0);
-    for (int i = 0; i < plan->order.count; i++) {
-        if (hosts && locals[i].hosts.count) {
-            layout_deal(&plan->layout, hosts, per_host, ranks);
-            ranks = 0;
-        }
-        hosts = locals[i].hosts.count ? &locals[i].hosts : hosts;
-        ranks += plan->order.programs[i].ranks;
-    }
-    if (hosts)
-        layout_deal(&plan->layout, hosts, per_host, ranks);
-    return hosts || !per_host || !plan->via ||
-           pc_fail(false, "with --via, a number of ranks for each host needs a list of hosts.");
-}
-
-static bool read_programs(struct parser *parser)
-{
-    struct pc_order *order = &parser->plan->order;
-    struct scope *locals = NULL;
-    bool good;
-    do {
-        parser->local = (struct scope){0};
-        good = read_program(parser);
-        locals = pc_resize(locals, (size_t)order->count, sizeof *locals);
-        locals[order->count - 1] = parser->local;
-    } while (good && *parser->next++);
-    for (int i = 0; i < order->count; i++)
-        good = good && complete(parser, &order->programs[i], &locals[i]);
-    good = good && lay_out(parser, locals);
-    for (int i = 0; i < order->count; i++) {
-        pc_words_free(&locals[i].set);
-        pc_hosts_free(&locals[i].hosts);
-    }
-    free(locals);
-    pc_words_free(&parser->global.set);
-    return good;
-}
-
-enum wish plan_from_command_line(struct plan *plan, char *const *words)
-{
-    *plan = (struct plan){.grace_seconds = DEFAULT_GRACE_SECONDS};
-    struct parser parser = {.plan = plan, .next = words};
     const char *timeout = getenv("MPIEXEC_TIMEOUT"), *via = getenv(VIA_VARIABLE);
     if (via && *via)
-        set_via(&parser, via);
+        set_via(parser, via);
     /* To Hydra, a negative one is none. */
-    if (timeout && *timeout && *timeout != '-' && !set_timeout(&parser, timeout))
-        return pc_fail(WISH_UNCLEAR, "MPIEXEC_TIMEOUT: %s", pc_failure());
-    if (!read_programs(&parser))
-        return parser.wish == WISH_RUN ? WISH_UNCLEAR : parser.wish;
-    if (plan->input_rank >= plan->order.size)
-        return pc_fail(WISH_UNCLEAR, "--stdin: the job has no rank %d.", plan->input_rank);
-    return WISH_RUN;
-}
-
-void plan_free(struct plan *plan)
-{
-    pc_order_free(&plan->order);
-    free(plan->file_patterns[0]);
-    free(plan->file_patterns[1]);
-    free(plan->trace_path);
-    pc_hosts_free(&plan->layout);
-    free(plan->via);
-    pc_words_free(&plan->via_options);
-    pc_words_free(&plan->hydra_options);
-    pc_words_free(&plan->prrte_options);
+    return !timeout || !*timeout || *timeout == '-' || set_timeout(parser, timeout) ||
+           pc_fail(false, "MPIEXEC_TIMEOUT: %s", pc_failure());
 }

@@ -133,10 +133,10 @@ static const struct places *places_at(enum level level)
     return places;
 }
 
-int placement_ranks(const struct placement *placement, int otherwise)
+int placement_ranks(const struct placement *placement)
 {
     if (!placement->per_place)
-        return otherwise;
+        return 0;
     return (int)pc_min((int64_t)placement->per_place * places_at(placement->map_by)->count,
                        INT_MAX);
 }

@@ -33,8 +33,8 @@ struct cpus {
 bool placement_bind_to(struct placement *placement, const char *text);
 bool placement_map_by(struct placement *placement, const char *text);
 
-/* The size of job that "ppr:N:PLACE" implies, or else `otherwise`. */
-int placement_ranks(const struct placement *placement, int otherwise);
+/* The size of job that "ppr:N:PLACE" implies, or 0. */
+int placement_ranks(const struct placement *placement);
 
 /* False if the rank stays unbound. */
 bool placement_cpus(const struct placement *placement, int rank, struct cpus *cpus);

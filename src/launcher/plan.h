@@ -34,5 +34,3 @@ enum wish { WISH_RUN, WISH_HELP, WISH_VERSION, WISH_UNCLEAR };
  * says what is wrong. Free the plan in any case. */
 enum wish plan_from_command_line(struct plan *plan, char *const *words);
 void plan_free(struct plan *plan);
-
-void print_usage(void);

@@ -39,6 +39,5 @@ void profile_close_job(const struct job *job);
 /* Moves records into the trace. Returns when to call it again, or NEVER. */
 int64_t profile_tick(void);
 
-/* Once the ranks are dead: ends the trace and queues the report. False if the trace was cut short.
- */
+/* Once the ranks are dead: ends the trace and queues the report. False if the trace is cut. */
 bool profile_finish(void);

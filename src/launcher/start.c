@@ -5,17 +5,18 @@
 #include "job/link.h"
 #include "launcher/events.h"
 #include "launcher/output.h"
+#include "launcher/program.h"
+#include "launcher/status.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { OWN_VARIABLES = 5, LONGEST_OWN = 48 };
+enum { OWN_VARIABLES = 6, LONGEST_OWN = 48 };
 
 sigset_t inherited_mask;
 
@@ -25,8 +26,8 @@ struct start {
     const struct pc_program *program;
     uint64_t key;
     int serial;
-    char *origin, *folder, *file; /* the first two may be NULL */
-    char *pwd;
+    char *file;
+    char *folder, *pwd; /* NULL if the ranks stay in ours */
     char **environment;
     int own_count;
     char own[OWN_VARIABLES][LONGEST_OWN]; /* the environment's first entries */
@@ -40,26 +41,35 @@ static bool same_name(const char *a, const char *b)
     return strncmp(a, b, strcspn(a, "=") + 1) == 0;
 }
 
-/* A rank of another launcher has no key. */
-static void set_own_variables(struct start *start, struct position position)
+static void add_own(struct start *start, const char *name, int value)
 {
-    if (start->key)
-        snprintf(start->own[0], LONGEST_OWN, PC_JOB_VARIABLE "=%016llx:%d",
-                 (unsigned long long)start->key, position.rank);
-    else
-        snprintf(start->own[0], LONGEST_OWN, PC_APPNUM_VARIABLE "=%d", position.appnum);
-    snprintf(start->own[1], LONGEST_OWN, "PMI_RANK=%d", position.rank);
-    snprintf(start->own[2], LONGEST_OWN, "PMI_SIZE=%d", start->plan->order.size);
-    snprintf(start->own[3], LONGEST_OWN, "MPI_LOCALRANKID=%d", position.local_rank);
-    snprintf(start->own[4], LONGEST_OWN, "MPI_LOCALNRANKS=%d", position.local_size);
+    snprintf(start->own[start->own_count++], LONGEST_OWN, "%s=%d", name, value);
 }
 
+/* Every rank of a program gets the same names. A rank of another launcher has no key. */
+static void set_own_variables(struct start *start, struct position position)
+{
+    start->own_count = 0;
+    if (start->key)
+        snprintf(start->own[start->own_count++], LONGEST_OWN, PC_JOB_VARIABLE "=%016llx:%d",
+                 (unsigned long long)start->key, position.rank);
+    else
+        add_own(start, PC_APPNUM_VARIABLE, position.appnum);
+    add_own(start, "PMI_RANK", position.rank);
+    add_own(start, "PMI_SIZE", start->plan->order.size);
+    add_own(start, "MPI_LOCALRANKID", position.local_rank);
+    if (position.local_size)
+        add_own(start, "MPI_LOCALNRANKS", position.local_size);
+    if (start->plan->order.count > 1)
+        add_own(start, PC_MAXPROCS_VARIABLE, start->program->ranks);
+}
+
+/* Once the own variables have been set. */
 static void make_environment(struct start *start)
 {
     const struct pc_words *given = &start->program->environment;
     char **list = pc_alloc_array((size_t)given->count + OWN_VARIABLES + 1, sizeof *list);
     int count = 0;
-    set_own_variables(start, (struct position){0});
     for (; count < start->own_count; count++)
         list[count] = start->own[count];
     for (int i = 0; i < given->count; i++) {
@@ -74,84 +84,41 @@ static void make_environment(struct start *start)
     start->environment = list;
 }
 
-static char *within(const char *folder, const char *name)
-{
-    return folder && *name != '/' ? pc_format("%s/%s", folder, name) : pc_clone_string(name);
-}
-
-/* Looks for the command in a folder, which may be NULL, and keeps it if it can be run. */
-static bool try_in(struct start *start, const char *folder, int *error)
-{
-    char *relative = within(folder, start->program->arguments.items[0]);
-    char *candidate = within(start->origin, relative);
-    struct stat file;
-    free(relative);
-    if (stat(candidate, &file) == 0) {
-        if (!S_ISDIR(file.st_mode) && access(candidate, X_OK) == 0) {
-            start->file = candidate;
-            return true;
-        }
-        *error = S_ISDIR(file.st_mode) ? EISDIR : EACCES;
-    }
-    free(candidate);
-    return false;
-}
-
-static bool search(struct start *start, const char *folders, int *error)
-{
-    char *copy = pc_clone_string(folders ? folders : ""), *rest = copy;
-    bool found = false;
-    for (char *folder; !found && (folder = strsep(&rest, ":"));)
-        found = *folder && try_in(start, folder, error);
-    free(copy);
-    return found;
-}
-
-/* A bare name is sought in the given path and PATH. Then any name is sought in the ranks' folder,
- * and last in the folder from which they were asked for. */
-static bool find_file(struct start *start, int *error)
-{
-    const struct pc_program *program = start->program;
-    const char *path = pc_program_variable(program, "PATH");
-    bool bare = !strchr(program->arguments.items[0], '/');
-    if (bare &&
-        (search(start, program->path, error) || search(start, path ? path : getenv("PATH"), error)))
-        return true;
-    return (program->folder && try_in(start, program->folder, error)) ||
-           try_in(start, bare ? "." : NULL, error);
-}
-
-/* A rank that changes its folder needs absolute names. */
 static bool find_folder(struct start *start)
 {
     const struct pc_program *program = start->program;
-    if (!program->origin && !program->folder)
+    if (!(start->folder = program_folder(program)))
         return true;
-    start->origin = program->origin ? pc_clone_string(program->origin) : getcwd(NULL, 0);
-    const char *folder = program->folder ? program->folder : program->origin;
-    start->folder = within(start->origin, folder);
     start->pwd = pc_format("PWD=%s", start->folder);
-    char *inside = within(start->folder, ".");
+    char *inside = path_within(start->folder, ".");
     bool found =
-        access(inside, X_OK) == 0 || pc_fail(false, "cannot run in the folder %.200s: %m.", folder);
+        access(inside, X_OK) == 0 || pc_fail(false, "cannot run in the folder %.200s: %m.",
+                                             program->folder ? program->folder : program->origin);
     free(inside);
     return found;
+}
+
+bool pattern_has(const char *pattern, char letter)
+{
+    for (const char *at = pattern; (at = strchr(at, '%')) && at[1]; at += 2)
+        if (at[1] == letter)
+            return true;
+    return false;
 }
 
 /* %r is the rank, %g the launch, %h the host and %p the number of the host. */
 static char *expand(const char *pattern, int rank, int serial)
 {
-    char *name, host[256] = "";
+    char *name;
     size_t length;
     FILE *text = open_memstream(&name, &length);
     if (!text)
         pc_die("out of memory");
-    gethostname(host, sizeof host - 1);
     for (const char *at = pattern; *at; at++) {
         if (*at != '%' || !at[1] || !strchr("rgph%", at[1]))
             fputc(*at, text);
         else if (*++at == '%' || *at == 'h')
-            fputs(*at == 'h' ? host : "%", text);
+            fputs(*at == 'h' ? pc_this_host() : "%", text);
         else
             fprintf(text, "%d", *at == 'r' ? rank : *at == 'g' ? serial : 0);
     }
@@ -163,7 +130,8 @@ static char *expand(const char *pattern, int rank, int serial)
 static int open_file(const struct start *start, const char *pattern, int rank)
 {
     char *name = expand(pattern, rank, start->serial);
-    bool first = (!rank || strstr(pattern, "%r")) && (!start->serial || strstr(pattern, "%g"));
+    bool first =
+        (!rank || pattern_has(pattern, 'r')) && (!start->serial || pattern_has(pattern, 'g'));
     int file = open(name, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (first ? O_TRUNC : 0), 0666);
     if (file < 0)
         pc_describe_failure("cannot write to %.200s: %m.", name);
@@ -270,15 +238,15 @@ static int start_rank(struct start *start, int rank, pid_t *pid)
     return status;
 }
 
-static int prepare(struct start *start)
+static int prepare(struct start *start, struct position position)
 {
-    int error = ENOENT;
     if (!find_folder(start))
         return 1;
-    if (!find_file(start, &error))
-        return pc_fail(error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN,
-                       "cannot run %.200s: %s.", start->program->arguments.items[0],
-                       strerror(error));
+    if (!(start->file = program_file(start->program))) {
+        int status = errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+        return pc_fail(status, "cannot run %.200s: %m.", start->program->arguments.items[0]);
+    }
+    set_own_variables(start, position);
     make_environment(start);
     return 0;
 }
@@ -288,17 +256,13 @@ int start_ranks(const struct plan *plan, uint64_t key, int serial, pid_t *pids)
     struct start *starts = pc_alloc_array((size_t)plan->order.count, sizeof *starts);
     int status = 0, rank = 0;
     for (int i = 0; !status && i < plan->order.count; i++) {
-        starts[i] = (struct start){.own_count = OWN_VARIABLES,
-                                   .plan = plan,
-                                   .program = &plan->order.programs[i],
-                                   .key = key,
-                                   .serial = serial};
-        status = prepare(&starts[i]);
+        starts[i] = (struct start){
+            .plan = plan, .program = &plan->order.programs[i], .key = key, .serial = serial};
+        status = prepare(&starts[i], (struct position){.local_size = plan->order.size});
     }
     for (int i = 0; i < plan->order.count; i++) {
         for (int left = plan->order.programs[i].ranks; !status && left; left--, rank++)
             status = start_rank(&starts[i], rank, &pids[rank]);
-        free(starts[i].origin);
         free(starts[i].folder);
         free(starts[i].file);
         free(starts[i].pwd);
@@ -314,9 +278,8 @@ int start_in_place(const struct plan *plan, struct position position)
     start =
         (struct start){.plan = plan,
                        .program = &plan->order.programs[position.appnum],
-                       .own_count = OWN_VARIABLES - !position.local_size,
                        .streams = {position.rank == plan->input_rank ? -1 : empty_input(), -1, -1}};
-    int status = prepare(&start);
+    int status = prepare(&start, position);
     if (status)
         return status;
     for (int target = STDOUT_FILENO; target <= STDERR_FILENO; target++) {
@@ -324,7 +287,6 @@ int start_in_place(const struct plan *plan, struct position position)
         if (pattern && (start.streams[target] = open_file(&start, pattern, position.rank)) < 0)
             return 1;
     }
-    set_own_variables(&start, position);
     start.bound = placement_cpus(&plan->placement, position.local_rank, &start.cpus);
     sigprocmask(SIG_SETMASK, NULL, &inherited_mask);
     return cannot_run(&start, become_rank(&start));

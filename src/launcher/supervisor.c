@@ -8,7 +8,7 @@
 #include "launcher/output.h"
 #include "launcher/profile.h"
 #include "launcher/services.h"
-#include "launcher/start.h"
+#include "launcher/status.h"
 #include "launcher/verdict.h"
 #include "launcher/warden.h"
 #include "launcher/watchdog.h"
@@ -172,7 +172,7 @@ static void await_ranks(int timeout_seconds)
     if (pc_list_is_empty(&launches))
         return;
     if (verdict_signal())
-        verdict_end(128 + verdict_signal(), NULL);
+        verdict_end(STATUS_BY_SIGNAL + verdict_signal(), NULL);
     else if (verdict_deadline() == NEVER)
         time_out(timeout_seconds);
 }
@@ -198,7 +198,7 @@ static int finish(void)
     while (output_is_pending() && step(verdict_signal() ? verdict_deadline() : NEVER))
         continue;
     if (output_is_pending())
-        return status ? status : 128 + verdict_signal();
+        return status ? status : STATUS_BY_SIGNAL + verdict_signal();
     if (output_error()) {
         pc_describe_failure("output was lost: %s.", strerror(output_error()));
         output_report(pc_failure());

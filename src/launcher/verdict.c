@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "launcher/events.h"
 #include "launcher/output.h"
+#include "launcher/status.h"
 
 #define LAST_WORDS (100 * MILLISECONDS)
 
@@ -64,7 +65,7 @@ int64_t verdict_deadline(void)
 /* A signal to the whole process group may kill a rank before we hear of it. */
 static void report(const struct failure *failure)
 {
-    if (failure->text && !(interruption && failure->status == 128 + interruption))
+    if (failure->text && !(interruption && failure->status == STATUS_BY_SIGNAL + interruption))
         output_report(failure->text);
 }
 

@@ -26,7 +26,7 @@ static void channel_closed(struct watch *watch)
 {
     struct rank *rank = PC_CONTAINER(watch, struct rank, channel);
     watch_close(watch);
-    if (rank->job->segment.header->seats[rank->number].state == PC_SEAT_ACTIVE)
+    if (seat_of(rank)->state == PC_SEAT_ACTIVE)
         verdict_end(1, "the launcher's daemon has gone.");
 }
 
@@ -50,7 +50,7 @@ void warden_release_channel(struct rank *rank)
         pc_pmi_say_finalize(rank->channel.fd);
     } else if (orphaned_channel < 0 && !has_reported) {
         orphaned_channel = dup(rank->channel.fd);
-        has_exited = rank->job->segment.header->seats[rank->number].is_exiting;
+        has_exited = seat_of(rank)->is_exiting;
     }
     watch_close(&rank->channel);
 }

@@ -15,19 +15,14 @@
 
 enum { STATUS_DEADLOCK = 1 };
 
-static struct pc_seat *seat_of(const struct rank *rank)
+static bool is_in(const struct rank *rank, const struct job *job)
 {
-    return &rank->job->segment.header->seats[rank->number];
+    return rank->member && rank->job == job;
 }
 
 static bool has_left(const struct rank *rank, const struct job *job)
 {
-    return rank->rounds > job->round && !(rank->member && rank->job == job);
-}
-
-static bool is_in(const struct rank *rank, const struct job *job)
-{
-    return rank->member && rank->job == job;
+    return rank->rounds > job->round && !is_in(rank, job);
 }
 
 /* Returns 0 unless each rank is stuck or gone for good. The sum changes if any of them wakes. */
@@ -66,7 +61,7 @@ static const char *excuse(const struct rank *rank, const struct job *job)
     return has_left(rank, job) ? "has exited" : "has not started MPI";
 }
 
-static void write_report(FILE *out, const struct launch *launch, const struct job *job)
+static bool report_job(const struct launch *launch, const struct job *job, void *out)
 {
     struct pc_witness *witnesses = pc_alloc_array((size_t)launch->size, sizeof *witnesses);
     for (int number = 0; number < launch->size; number++) {
@@ -80,6 +75,7 @@ static void write_report(FILE *out, const struct launch *launch, const struct jo
     for (int number = 0; number < launch->size; number++)
         free((void *)witnesses[number].statement);
     free(witnesses);
+    return false;
 }
 
 /* Calls `visit` for each job until it returns true. */
@@ -95,12 +91,6 @@ static bool any_job(bool (*visit)(const struct launch *, const struct job *, voi
     return false;
 }
 
-static bool report_job(const struct launch *launch, const struct job *job, void *out)
-{
-    write_report(out, launch, job);
-    return false;
-}
-
 /* With no launch, the report is on every job. */
 static char *compose(const char *headline, const struct launch *launch, const struct job *job)
 {
@@ -111,7 +101,7 @@ static char *compose(const char *headline, const struct launch *launch, const st
         return pc_clone_string(headline);
     fputs(headline, out);
     if (launch)
-        write_report(out, launch, job);
+        report_job(launch, job, out);
     else
         any_job(report_job, out);
     fclose(out);

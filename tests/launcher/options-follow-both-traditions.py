@@ -38,6 +38,13 @@ def test_several_programs_make_one_job() -> None:
     ]
 
 
+def test_maxprocs_is_each_programs_own() -> None:
+    show = (RANK, "maxprocs")
+    assert lines(*show, ":", "-n", 2, *show) == ["0: 1", "1: 2", "2: 2"]
+    child = {"CHILD": f"{RANK} maxprocs"}
+    assert lines("-n", 2, RANK, "child", ":", RANK, "none", env=child) == ["0: 1"] * 2
+
+
 def test_variables() -> None:
     old = {"A": "old", "B": "kept"}
     assert lines("-env", "A", 1, *SHOW, ":", "-genv", "B", 2, *SHOW, env=old) == [

@@ -6,6 +6,7 @@
 #include "launcher/layout.c"  // NOLINT(bugprone-suspicious-include)
 #include "launcher/options.c" // NOLINT(bugprone-suspicious-include)
 #include "launcher/places.c"  // NOLINT(bugprone-suspicious-include)
+#include "launcher/plan.c"    // NOLINT(bugprone-suspicious-include)
 
 #include <unistd.h>
 

@@ -57,6 +57,19 @@ static void show_errhandler(void)
     puts(handler == MPI_ERRORS_RETURN ? "returns" : "ends");
 }
 
+static void show_maxprocs(void)
+{
+    char value[16];
+    int length = sizeof value, found;
+    MPI_Info_get_string(MPI_INFO_ENV, "maxprocs", &length, value, &found);
+    printf("%d: %s\n", rank, found ? value : "none");
+}
+
+static void write_to_closed_streams(void)
+{
+    CHECK(write(STDOUT_FILENO, "out", 3) < 0 && write(STDERR_FILENO, "err", 3) < 0);
+}
+
 /* The others outlast by far the moment that ranks get once a job has failed. */
 static int fail_late(void)
 {
@@ -78,7 +91,9 @@ int main(int argc, char **argv)
                  {"abort", abort_job},
                  {"hang", hang},
                  {"child", run_child},
-                 {"errhandler", show_errhandler}};
+                 {"errhandler", show_errhandler},
+                 {"maxprocs", show_maxprocs},
+                 {"closed", write_to_closed_streams}};
     MPI_Init(&argc, &argv);
     rank = world_rank();
     is_victim = argc > 2 && strtol(argv[2], NULL, 10) == rank;

@@ -68,6 +68,12 @@ def test_one_process_of_another_launcher_runs_alone() -> None:
         assert run("env", *text.split(), RANK, "hello").stdout == ALONE + "\n"
 
 
+def test_shared_memory_does_not_take_a_closed_streams_place() -> None:
+    command = ("sh", "-c", f"exec {RANK} closed >&- 2>&-")
+    run(*command)
+    mpiexec(*command)
+
+
 def test_a_stale_ticket_is_an_error() -> None:
     for ticket in (lines("printenv", "PARCELL_JOB")[0], "nonsense", "1:99999999999"):
         assert (

@@ -77,6 +77,8 @@ def test_labels_and_files() -> None:
         assert done.stdout == done.stderr == ""
         assert Path("out.0").read_text() == Path("out.1").read_text() == "out\nmore\n"
         assert Path("err").read_text() == "err\nerr\n"
+    mpiexec("-n", 40, "-outfile-pattern", "all%%r", "echo")
+    assert Path("all%r").read_text() == "\n" * 40
 
 
 def test_input_goes_to_one_rank() -> None:

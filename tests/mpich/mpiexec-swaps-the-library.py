@@ -98,8 +98,13 @@ def test_parcells_own_programs_are_left_alone() -> None:
         ["--swap", "on", "bin/audited"],
         ["-wdir", "bin", "env", "A=1", "./audited"],
         ["-x", f"PATH=/nowhere:{Path.cwd()}/bin", "audited"],
+        ["-path", "bin", "audited"],
+        ["-wdir", "/", "bin/audited"],
     ):
         assert launch(*words).stdout == "no\nno\n", words
+    Path("first").mkdir()
+    Path("first/audited").symlink_to(program_for("libmpi.so.12").resolve())
+    check_is_one_job("-x", f"PATH={Path.cwd()}/bin", "-path", "first", "audited")
     other = program_for("libmpi_abi.so.1", "standard").parent
     assert launch("-x", f"LD_LIBRARY_PATH={other}", "bin/audited").stdout == "yes\nyes\n"
 
