@@ -58,35 +58,17 @@ struct pc_portion pc_access_portion(const struct pc_access *access, int64_t done
     return portion;
 }
 
-/* Copies between two streams, each from a position of its own. */
-static void copy_between(const struct pc_data *to, int64_t to_position, const struct pc_data *from,
-                         int64_t from_position, int64_t bytes)
-{
-    if (pc_data_is_run(from)) {
-        pc_data_unpack(to, to_position, pc_offset(pc_data_start(from), from_position), bytes);
-    } else if (pc_data_is_run(to)) {
-        pc_data_pack(from, from_position, pc_offset(pc_data_start(to), to_position), bytes);
-    } else {
-        char packed[8192];
-        for (int64_t done = 0; done < bytes; done += (int64_t)sizeof packed) {
-            int64_t length = pc_min(bytes - done, sizeof packed);
-            pc_data_pack(from, from_position + done, packed, length);
-            pc_data_unpack(to, to_position + done, packed, length);
-        }
-    }
-}
-
 void pc_access_copy(struct pc_access *access, const struct pc_window *window, int64_t bytes)
 {
     const struct pc_file *file = access->file;
     struct pc_data staged =
         pc_view_in_memory(&file->view, pc_commons_at(&file->commons, window->data), window->base);
     int64_t position = access->position + access->done;
-    if (bytes == 0)
+    if (bytes == 0) /* a rank that only helps the others has no buffer at all */
         return;
     if (access->direction == PC_WRITING)
-        copy_between(&staged, position, &access->memory, access->done, bytes);
+        pc_data_copy_part(&staged, position, &access->memory, access->done, bytes);
     else
-        copy_between(&access->memory, access->done, &staged, position, bytes);
+        pc_data_copy_part(&access->memory, access->done, &staged, position, bytes);
     access->done += bytes;
 }

@@ -5,6 +5,7 @@
 #include "file/coverage.h"
 #include "file/file.h"
 #include "file/referee.h"
+#include "file/turns.h"
 
 /* Reading over a gap of this length costs about as much as one more system call. */
 enum { LONGEST_GAP = 16 << 10 };
@@ -27,13 +28,15 @@ static int move_directly(struct pc_access *access)
     for (struct pc_run run; pc_view_walk_next(&walk, &run);) {
         void *memory = pc_offset(pc_data_start(&access->memory), access->done);
         int64_t moved =
-            pc_move_bytes(storage->fd, access->direction, memory, run.length, run.offset);
+            access->direction == PC_WRITING
+                ? pc_write_in_turns(access->file, memory, run)
+                : pc_move_bytes(storage->fd, PC_READING, memory, run.length, run.offset);
         if (moved < 0)
             return pc_fail_on_path((int)-moved, pc_direction_verb(access->direction),
                                    storage->path);
         access->done += moved;
         if (access->direction == PC_WRITING)
-            pc_file_write_behind(access->file, run.offset, moved);
+            pc_file_write_behind(access->file, (struct pc_run){run.offset, moved});
         if (moved < run.length)
             break;
     }

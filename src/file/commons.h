@@ -69,6 +69,9 @@ struct pc_commons_header {
     _Alignas(PC_CACHE_LINE) _Atomic uint64_t door, held;
     struct pc_standing sum;
 
+    /* See file/turns.h. */
+    _Alignas(PC_CACHE_LINE) _Atomic int long_writers;
+
     struct pc_desk desks[];
 };
 

@@ -13,12 +13,12 @@ static struct pc_desk *desk_of(const struct pc_concentrator *concentrator)
 
 struct pc_outcome pc_concentrator_flush(struct pc_concentrator *concentrator)
 {
+    pthread_mutex_lock(&concentrator->flushing);
     struct pc_outcome outcome = pc_storage_flush(concentrator->storage);
-    pthread_mutex_lock(&concentrator->lock);
     if (!concentrator->lost.number)
         concentrator->lost = outcome;
     outcome = concentrator->lost;
-    pthread_mutex_unlock(&concentrator->lock);
+    pthread_mutex_unlock(&concentrator->flushing);
     return outcome;
 }
 
@@ -164,8 +164,10 @@ static void *work(void *argument)
 void pc_concentrator_init(struct pc_concentrator *concentrator, const struct pc_commons *commons,
                           const struct pc_storage *storage)
 {
-    *concentrator = (struct pc_concentrator){
-        .commons = commons, .storage = storage, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *concentrator = (struct pc_concentrator){.commons = commons,
+                                             .storage = storage,
+                                             .flushing = PTHREAD_MUTEX_INITIALIZER,
+                                             .lock = PTHREAD_MUTEX_INITIALIZER};
     pc_list_init(&concentrator->tasks);
 }
 

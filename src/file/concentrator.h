@@ -15,13 +15,16 @@ struct pc_concentrator {
     const struct pc_commons *commons;
     const struct pc_storage *storage;
 
+    /* The kernel reports a failure to only one flush. So they take turns, and keep it for all. */
+    pthread_mutex_t flushing;
+    struct pc_outcome lost;
+
     pthread_mutex_t lock; /* over the rest */
     struct pc_list tasks; /* waiting or running, oldest first */
     int running;
     pthread_t workers[PC_MOST_WORKERS];
     int worker_count, most_workers;
     bool stopping;
-    struct pc_outcome lost; /* a flush that failed: the kernel says so once, and this every time */
 };
 
 struct pc_task {

@@ -242,17 +242,7 @@ static bool print(const struct pc_config *config, int fd)
     return printed;
 }
 
-int pc_config_write(const struct pc_config *config, const char *path, mode_t permissions)
-{
-    struct pc_draft draft;
-    int error = pc_config_check_names(config);
-    if (error || (error = pc_draft_start(&draft, path, permissions)))
-        return error;
-    error = print(config, draft.fd) ? 0 : pc_fail_on_path(errno, "write", path);
-    return pc_draft_finish(&draft, path, error);
-}
-
-int pc_config_check_names(const struct pc_config *config)
+static int check_names(const struct pc_config *config)
 {
     const char *names[] = {config->stub, config->striping.folder, config->striping.stem};
     for (size_t i = 0; i < PC_COUNT_OF(names); i++) {
@@ -265,4 +255,14 @@ int pc_config_check_names(const struct pc_config *config)
                            pc_path_shown(name));
     }
     return 0;
+}
+
+int pc_config_write(const struct pc_config *config, const char *path, mode_t permissions)
+{
+    struct pc_draft draft;
+    int error = check_names(config);
+    if (error || (error = pc_draft_start(&draft, path, permissions)))
+        return error;
+    error = print(config, draft.fd) ? 0 : pc_fail_on_path(errno, "write", path);
+    return pc_draft_finish(&draft, path, error);
 }

@@ -23,8 +23,5 @@ int pc_config_parse(struct pc_config *config, char *text, size_t length, const c
 
 int pc_config_read(struct pc_config *config, const char *path);
 
-/* Replaces the file whole, or not at all. */
+/* Replaces the file whole, or not at all. Refuses names that would not read back the same. */
 int pc_config_write(const struct pc_config *config, const char *path, mode_t permissions);
-
-/* Fails if the config would not read back the same, because of the names in it. */
-int pc_config_check_names(const struct pc_config *config);

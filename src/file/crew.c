@@ -75,6 +75,13 @@ void pc_crew_clear(struct pc_crew *crew)
     *crew = (struct pc_crew){0};
 }
 
+int pc_crew_per_host(const struct pc_crew *crew, int asked, int subfiles)
+{
+    enum { USUAL_ON_ONE_HOST = 8 };
+    int usual = subfiles ? subfiles : crew->hosts > 1 ? 1 : USUAL_ON_ONE_HOST;
+    return (int)pc_min(asked ? asked : usual, subfiles ? pc_min(subfiles, crew->size) : crew->size);
+}
+
 /* A host's part of the list of concentrators. */
 struct post {
     int ranks, subfiles;

@@ -33,6 +33,9 @@ struct pc_crew {
 int pc_crew_init(struct pc_crew *crew, const struct pc_group *group);
 void pc_crew_clear(struct pc_crew *crew);
 
+/* The most concentrators that a host is to have. `asked` is 0 if the user has left that open. */
+int pc_crew_per_host(const struct pc_crew *crew, int asked, int subfiles);
+
 /* Makes up to `per_host` of each host's lowest ranks concentrators. They take that host's subfiles
  * in turn. `hosts` has a host for each subfile; a plain file has none. */
 void pc_crew_appoint(struct pc_crew *crew, int per_host, const int *hosts, int subfiles);

@@ -6,6 +6,7 @@
 #include "comm/hints.h"
 #include "file/fileset.h"
 #include "file/hints.h"
+#include "file/locks.h"
 #include "file/referee.h"
 #include "object/errhandler.h"
 
@@ -13,6 +14,14 @@
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+
+/* O_NONBLOCK keeps a named pipe from hanging the call, and means nothing to a file. */
+int pc_file_flags(const struct pc_file *file)
+{
+    int amode = file->amode;
+    int access = amode & PC_MODE_RDONLY ? O_RDONLY : amode & PC_MODE_RDWR ? O_RDWR : O_WRONLY;
+    return access | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
+}
 
 int pc_file_check_direction(const struct pc_file *file, enum pc_direction direction)
 {
@@ -35,15 +44,10 @@ int pc_file_check_seekable(const struct pc_file *file)
                    pc_path_shown(file->name));
 }
 
-/* It does not wait for the disk, so a failure there is still the next flush's to report. */
-void pc_file_write_behind(struct pc_file *file, int64_t offset, int64_t bytes)
+void pc_file_write_behind(struct pc_file *file, struct pc_run range)
 {
-    enum { WORTH_A_TRIP = 128 << 10 };
-    if (bytes < WORTH_A_TRIP || offset < file->on_its_way || !pc_storage_is_plain(&file->storage) ||
-        (file->amode & PC_MODE_DELETE_ON_CLOSE))
-        return;
-    file->on_its_way = offset + bytes;
-    sync_file_range(file->storage.fd, offset, bytes, SYNC_FILE_RANGE_WRITE);
+    if (pc_storage_is_plain(&file->storage) && !(file->amode & PC_MODE_DELETE_ON_CLOSE))
+        pc_behind_add(&file->behind, range, file->crew.leads_host);
 }
 
 void pc_file_keep_error(struct pc_file *file, int error)
@@ -91,7 +95,7 @@ int pc_file_agree(struct pc_file *file, int error)
 
 static int check_stub(const struct pc_file *file)
 {
-    if (file->lock_fd < 0 || lseek(file->lock_fd, 0, SEEK_END) <= 0)
+    if (file->stub_fd < 0 || lseek(file->stub_fd, 0, SEEK_END) <= 0)
         return 0;
     return pc_fail(PC_ERR_IO,
                    "something else has written to the stub \"%s\", which now hides the data in its "
@@ -115,11 +119,12 @@ static int disown_if_empty(const struct pc_file *file)
 void pc_file_shut(struct pc_file *file)
 {
     pc_queue_stop(&file->queue);
+    pc_behind_stop(&file->behind);
     pc_memos_stop(file);
     pc_concentrator_stop(&file->concentrator);
     pc_storage_close(&file->storage);
-    if (file->lock_fd >= 0)
-        close(file->lock_fd);
+    if (file->stub_fd >= 0)
+        close(file->stub_fd);
     pc_view_clear(&file->view);
 }
 
@@ -175,11 +180,11 @@ int pc_file_close(struct pc_file *file)
     if (pc_file_is_writable(file) && !deletes && flushes)
         pc_file_keep_error(file, pc_queue_call(file, flush_for_all));
     pc_file_keep_error(file, check_stub(file));
+    if (file->name_is_unchecked && !deletes) /* while its lock still keeps it plain */
+        pc_file_keep_error(file, disown_if_empty(file));
     pc_file_shut(file);
     if (deletes)
         delete_everywhere(file);
-    else if (file->name_is_unchecked)
-        pc_file_keep_error(file, disown_if_empty(file));
     int error = pc_file_agree(file, pc_file_kept_error(file));
     pc_file_leave(file);
     if (error)
@@ -239,11 +244,9 @@ static int change_size(struct pc_file *file, int64_t size,
         return error;
     file->has_written = true;
     if (!pc_storage_is_plain(&file->storage) || file->crew.rank == 0) {
-        struct pc_user_call call = pc_lane.call;
-        pc_unlock();
+        struct pc_user_call call = pc_unlock_for_callback();
         error = pc_storage_error(&file->storage, change(&file->storage, size), "resize");
-        pc_lock();
-        pc_lane.call = call;
+        pc_lock_after_callback(call);
     }
     return error;
 }
@@ -257,7 +260,9 @@ static bool holds_data(const struct pc_file *file)
 int pc_file_set_size(struct pc_file *file, int64_t size)
 {
     bool may_empty = size == 0 && file->comm->rank == 0 && pc_storage_is_plain(&file->storage) &&
-                     holds_data(file);
+                     pc_file_is_writable(file) && holds_data(file);
+    if (may_empty) /* no other group may then give it subfiles */
+        pc_stub_lock(file->storage.fd, PC_LOCK_WRITING);
     int error = change_size(file, size, pc_storage_resize);
     return pc_file_agree(file, error || !may_empty ? error : disown_if_empty(file));
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "context/comm.h"
+#include "file/behind.h"
 #include "file/queue.h"
 #include "file/requester.h"
 #include "object/info.h"
@@ -17,7 +18,7 @@ struct pc_file {
     char *name;             /* as given */
     char *path;             /* the same from any working folder */
     bool name_is_unchecked; /* on rank 0: old configs may bear its name; see pc_stub_disown */
-    int lock_fd;            /* on rank 0 of a subfiled file that is open for writing; else -1 */
+    int stub_fd;            /* on rank 0 of a subfiled file that is open for writing; else -1 */
     bool is_scattered;      /* see file/scattering.h */
 
     struct pc_crew crew;
@@ -25,6 +26,7 @@ struct pc_file {
     struct pc_commons commons;
     struct pc_concentrator concentrator;
     struct pc_queue queue;
+    struct pc_behind behind;
 
     struct pc_view view;
     int64_t pointer; /* in etypes */
@@ -39,7 +41,6 @@ struct pc_file {
     struct pc_requester requester;
     uint64_t meetings;  /* that this rank has come to */
     bool has_gathered;  /* concentrators have written its bytes since it last flushed */
-    int64_t on_its_way; /* the end of the last range that it has sent on to the disk */
     int64_t least_size; /* the file is known to be no smaller */
 };
 
@@ -48,13 +49,15 @@ static inline bool pc_file_is_writable(const struct pc_file *file)
     return !(file->amode & PC_MODE_RDONLY);
 }
 
+/* For opening it, or a subfile, in its mode. */
+int pc_file_flags(const struct pc_file *file);
+
 /* Fails if the mode of the file forbids that. */
 int pc_file_check_direction(const struct pc_file *file, enum pc_direction direction);
 int pc_file_check_seekable(const struct pc_file *file);
 
-/* After the access whose turn it is has written to a range. Starts taking a large one to disk, if
- * it lies beyond those before, so that little is left for the flush in MPI_File_close. */
-void pc_file_write_behind(struct pc_file *file, int64_t offset, int64_t bytes);
+/* After this rank has written to a range; see file/behind.h. */
+void pc_file_write_behind(struct pc_file *file, struct pc_run range);
 
 /* Keeps the first error, described by pc_failure(), that no call could return: that of a freed
  * request, say. MPI_File_sync and MPI_File_close return it. 0 is ignored. */

@@ -237,34 +237,3 @@ int pc_fileset_delete(struct pc_fileset *set, const char *path, const char *othe
     }
     return unlink(path) == 0 ? pc_fileset_remove(set) : pc_fail_on_path(errno, "delete", path);
 }
-
-/* Far from any byte that a program would lock. */
-static struct flock region(enum pc_stub_lock lock, short type)
-{
-    return (struct flock){.l_type = type, .l_start = INT64_MAX - 2 + lock, .l_len = 1};
-}
-
-void pc_fileset_lock(int fd, enum pc_stub_lock lock)
-{
-    struct flock wanted = region(lock, lock == PC_LOCK_CREATING ? F_WRLCK : F_RDLCK);
-    while (fcntl(fd, F_OFD_SETLKW, &wanted) != 0 && errno == EINTR)
-        continue;
-}
-
-void pc_fileset_unlock(int fd, enum pc_stub_lock lock)
-{
-    struct flock wanted = region(lock, F_UNLCK);
-    fcntl(fd, F_OFD_SETLK, &wanted);
-}
-
-bool pc_fileset_has_writers(int fd)
-{
-    struct flock wanted = region(PC_LOCK_WRITING, F_WRLCK);
-    return fcntl(fd, F_OFD_GETLK, &wanted) == 0 && wanted.l_type != F_UNLCK;
-}
-
-bool pc_fileset_exclude_writers(int fd)
-{
-    struct flock wanted = region(PC_LOCK_WRITING, F_WRLCK);
-    return fcntl(fd, F_OFD_SETLK, &wanted) == 0 || !pc_fileset_has_writers(fd);
-}

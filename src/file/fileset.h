@@ -36,13 +36,3 @@ int pc_fileset_remove(const struct pc_fileset *set);
 
 /* Deletes a file of either kind, and leaves in `set` what it found. */
 int pc_fileset_delete(struct pc_fileset *set, const char *path, const char *other_folder);
-
-/* Locks on the stub, which last until `fd` is closed. Whoever makes subfiles holds the first
- * alone, and writers share the second. A file system that has no locks grants them all. */
-enum pc_stub_lock { PC_LOCK_CREATING, PC_LOCK_WRITING };
-void pc_fileset_lock(int fd, enum pc_stub_lock lock);
-void pc_fileset_unlock(int fd, enum pc_stub_lock lock);
-bool pc_fileset_has_writers(int fd);
-
-/* Makes later writers wait, if `fd` is open for writing. Returns false if there are some now. */
-bool pc_fileset_exclude_writers(int fd);

@@ -1,49 +1,20 @@
-/* Opening a file. Rank 0 finds or makes it, and tells the others what it is. */
+/* Opening a file: once file/search.h has found it, its ranks set up their parts. */
 #include "file/file.h"
 
-#include "base/lane.h"
 #include "base/memory.h"
 #include "collective/collective.h"
 #include "comm/dup.h"
 #include "comm/hints.h"
-#include "file/fileset.h"
-#include "file/hints.h"
 #include "file/referee.h"
 #include "file/scattering.h"
+#include "file/search.h"
 #include "job/spread.h"
 #include "object/entity.h"
 #include "object/errhandler.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
-
-enum {
-    USUAL_CONCENTRATORS = 8, /* of a plain file on one host; on several, each has one */
-
-    /* Listing a folder for each new file would make filling it take quadratic time. In one that
-     * is larger than this, the search for old configs waits until a file is closed empty. */
-    LARGEST_FOLDER_LISTED = 64 << 10,
-};
-
-/* What rank 0 tells the others. */
-struct findings {
-    struct pc_hints hints; /* in effect */
-    struct pc_identity identity;
-    int32_t has_own_folder; /* the subfiles are not beside the stub, so hosts may not share them */
-    int32_t owners_make_subfiles;
-};
-
-struct opening {
-    struct pc_file *file;
-    struct findings findings;
-    struct pc_fileset set;
-    int fd;
-    bool folder_is_shared; /* the one that is wanted for new subfiles */
-    bool made_stub, made_subfiles;
-};
 
 static int check_amode(int amode)
 {
@@ -59,160 +30,18 @@ static int check_amode(int amode)
     return 0;
 }
 
-/* O_NONBLOCK keeps a named pipe from hanging the call, and means nothing to a file. */
-static int flags_of(const struct pc_file *file)
+static int appoint_concentrators(struct pc_search *search)
 {
-    int amode = file->amode;
-    int access = amode & PC_MODE_RDONLY ? O_RDONLY : amode & PC_MODE_RDWR ? O_RDWR : O_WRONLY;
-    return access | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
-}
-
-static int clear_the_name(struct opening *opening)
-{
-    struct pc_stub stub;
-    struct stat folder;
-    int error = pc_stub_look(&stub, opening->file->name);
-    if (error || stub.inode)
-        return error;
-    opening->file->name_is_unchecked = !opening->findings.hints.striping.count &&
-                                       stat(stub.folder, &folder) == 0 &&
-                                       folder.st_size > LARGEST_FOLDER_LISTED;
-    return opening->file->name_is_unchecked ? 0 : pc_stub_disown(&stub);
-}
-
-static int open_by_name(struct opening *opening, bool may_create)
-{
-    const struct pc_file *file = opening->file;
-    int flags = flags_of(file);
-    if (may_create) {
-        mode_t permissions = opening->findings.hints.permissions;
-        opening->fd = open(file->name, flags | O_CREAT | O_EXCL, permissions);
-        opening->made_stub = opening->fd >= 0;
-        if (opening->fd < 0 && errno == EEXIST && !(file->amode & PC_MODE_EXCL))
-            opening->fd = open(file->name, flags | O_CREAT, permissions);
-    } else {
-        opening->fd = open(file->name, flags);
-    }
-    struct stat status;
-    if (opening->fd < 0 || fstat(opening->fd, &status) != 0)
-        return pc_fail_on_path(errno, "open", file->name);
-    return S_ISDIR(status.st_mode) ? pc_fail_on_path(EISDIR, "open", file->name) : 0;
-}
-
-/* At most, per host. */
-static int concentrators_for(const struct opening *opening, int subfiles)
-{
-    const struct pc_crew *crew = &opening->file->crew;
-    int asked = opening->findings.hints.concentrators;
-    int usual = subfiles ? subfiles : crew->hosts > 1 ? 1 : USUAL_CONCENTRATORS;
-    return (int)pc_min(asked ? asked : usual, subfiles ? pc_min(subfiles, crew->size) : crew->size);
-}
-
-/* Several groups of ranks may be creating the same file at once, and only one makes subfiles. That
- * one keeps the lock until its call ends, when they all exist or are all gone again. */
-static int find_or_make_subfiles(struct opening *opening)
-{
-    const struct pc_striping *wanted = &opening->findings.hints.striping;
-    struct pc_fileset *set = &opening->set;
-    pc_unlock(); /* the holder's group may be waiting for another thread of this process */
-    pc_fileset_lock(opening->fd, PC_LOCK_CREATING);
-    pc_lock();
-    int error = pc_fileset_find(set, opening->file->name, wanted->folder);
-
-    /* Subfiles without a config cannot be those of a stub that is new. */
-    if (error == PC_ERR_NO_SUCH_FILE && opening->made_stub && set->stub.inode)
-        error = 0;
-    if (*set->config_path ||
-        (!error && (!set->stub.is_empty || pc_fileset_has_writers(opening->fd)))) {
-        opening->made_stub = false; /* it is another group's file now, and must outlive a failure */
-    } else if (!error) {
-        error = pc_fileset_create(set, wanted, concentrators_for(opening, wanted->count),
-                                  !opening->folder_is_shared);
-        opening->made_subfiles = !error;
-    }
-    if (!opening->made_subfiles)
-        pc_fileset_unlock(opening->fd, PC_LOCK_CREATING);
-    return error;
-}
-
-/* The lock keeps `parcell fuse` off a subfiled file, and keeps an empty plain one plain. */
-static int register_as_writer(const struct opening *opening, int fd)
-{
-    struct stat status;
-    pc_fileset_lock(fd, PC_LOCK_WRITING);
-    if (fstat(opening->fd, &status) == 0 && status.st_nlink == 0 && opening->set.striping.count)
-        return pc_fail(PC_ERR_FILE_IN_USE,
-                       "\"%s\" was fused or deleted while it was being opened. Open it again.",
-                       pc_path_shown(opening->file->name));
-    return 0;
-}
-
-static int find_striping(struct opening *opening)
-{
-    struct pc_file *file = opening->file;
-    const struct pc_striping *wanted = &opening->findings.hints.striping;
-    int error = 0;
-    if (wanted->count && (file->amode & PC_MODE_CREATE))
-        error = find_or_make_subfiles(opening);
-    else if (!opening->made_stub && lseek(opening->fd, 0, SEEK_END) == 0)
-        error = pc_fileset_find(&opening->set, file->name, wanted->folder);
-    if (error || !pc_file_is_writable(file))
-        return error;
-    if (!opening->set.striping.count)
-        return lseek(opening->fd, 0, SEEK_END) == 0 ? register_as_writer(opening, opening->fd) : 0;
-    file->lock_fd = open(file->name, O_RDONLY | O_CLOEXEC);
-    error = register_as_writer(opening, file->lock_fd);
-    return error ? error : pc_fileset_adopt(&opening->set);
-}
-
-static int investigate(struct opening *opening)
-{
-    struct findings *findings = &opening->findings;
-    const struct pc_fileset *set = &opening->set;
-    bool may_create = opening->file->amode & PC_MODE_CREATE;
-    int error = may_create ? clear_the_name(opening) : 0;
-    if (error || (error = open_by_name(opening, may_create)) || (error = find_striping(opening)))
-        return error;
-    findings->hints.striping = set->striping;
-    findings->identity = pc_identity_of(opening->fd);
-    findings->has_own_folder =
-        set->striping.count && strcmp(set->striping.folder, set->stub.folder) != 0;
-    findings->owners_make_subfiles = opening->made_subfiles && !opening->folder_is_shared;
-    if (findings->owners_make_subfiles)
-        findings->hints.permissions = set->stub.permissions;
-    return 0;
-}
-
-static int find_file(struct opening *opening, const struct pc_info *info)
-{
-    struct pc_file *file = opening->file;
-    struct pc_hints *hints = &opening->findings.hints;
-    struct pc_data findings = pc_bytes(&opening->findings, sizeof opening->findings);
-    bool leads = file->crew.rank == 0;
-    int error = leads ? pc_hints_read(hints, info, file->crew.hosts) : 0;
-    bool may_stripe = !error && hints->striping.count && (file->amode & PC_MODE_CREATE);
-    int failed = pc_scattering_probe(file, may_stripe ? hints->striping.folder : "",
-                                     &opening->folder_is_shared);
-    error = error ? error : failed;
-    if ((error = pc_file_agree(file, leads && !error ? investigate(opening) : error)) ||
-        (error = pc_bcast(&findings, 0, file->comm, PC_BLOCKING)))
-        return error;
-    if (!pc_hints_are_sound(hints))
-        pc_die("the description of \"%s\" that came from its rank 0 is malformed.", file->name);
-    return 0;
-}
-
-static int appoint_concentrators(struct opening *opening)
-{
-    struct pc_file *file = opening->file;
-    struct findings *findings = &opening->findings;
+    struct pc_file *file = search->file;
+    struct pc_findings *findings = &search->findings;
     int subfiles = findings->hints.striping.count;
     int *hosts = pc_alloc_array((size_t)subfiles + 1, sizeof *hosts);
     file->is_scattered = findings->owners_make_subfiles;
     int error = pc_scattering_deal(file, &findings->hints.striping,
                                    findings->has_own_folder && !file->is_scattered, hosts);
+    int per_host = pc_crew_per_host(&file->crew, findings->hints.concentrators, subfiles);
     if (!error)
-        pc_crew_appoint(&file->crew, concentrators_for(opening, subfiles), hosts, subfiles);
+        pc_crew_appoint(&file->crew, per_host, hosts, subfiles);
     findings->hints.concentrators = file->crew.most_per_host;
     free(hosts);
     return error;
@@ -225,11 +54,11 @@ struct card {
 };
 
 /* A rank whose leader failed fails too, and the leader's description is the one that counts. */
-static int join_commons(struct opening *opening)
+static int join_commons(struct pc_search *search)
 {
-    struct pc_file *file = opening->file;
+    struct pc_file *file = search->file;
     struct pc_crew *crew = &file->crew;
-    int64_t window_size = opening->findings.hints.window_size;
+    int64_t window_size = search->findings.hints.window_size;
     int error = crew->place ? 0 : pc_commons_join(&file->commons, crew, window_size, 0);
     struct card own = {pc_memos_new_id(), error ? 0 : file->commons.offset};
     struct card *cards = pc_alloc_array((size_t)crew->size, sizeof own);
@@ -244,30 +73,10 @@ static int join_commons(struct opening *opening)
     return offset ? pc_commons_join(&file->commons, crew, window_size, offset) : PC_ERR_NO_MEM;
 }
 
-static bool is_same(struct pc_identity a, struct pc_identity b)
+static int make_own_subfiles(const struct pc_search *search)
 {
-    return a.inode == b.inode && (a.birth == b.birth || !a.birth || !b.birth);
-}
-
-static int follow(struct opening *opening)
-{
-    struct pc_file *file = opening->file;
-    int error = open_by_name(opening, false);
-    if (error == PC_ERR_NO_SUCH_FILE && file->crew.hosts > 1) {
-        pc_refresh_folder(file->name);
-        if ((error = open_by_name(opening, false)))
-            return pc_fail(error, "%s Rank 0 sees it, and so must every host.", pc_failure());
-    }
-    if (!error && !is_same(pc_identity_of(opening->fd), opening->findings.identity))
-        return pc_fail(PC_ERR_NOT_SAME, "\"%s\" on rank %d is not the file that rank 0 opened.",
-                       pc_path_shown(file->name), file->comm->rank);
-    return error;
-}
-
-static int make_own_subfiles(const struct opening *opening)
-{
-    const struct pc_crew *crew = &opening->file->crew;
-    const struct pc_hints *hints = &opening->findings.hints;
+    const struct pc_crew *crew = &search->file->crew;
+    const struct pc_hints *hints = &search->findings.hints;
     int error = 0;
     for (int subfile = 0; !error && subfile < hints->striping.count; subfile++)
         if (crew->owners[subfile] == crew->rank)
@@ -283,40 +92,39 @@ static int flag_for(const char *path)
     return pc_spread.hosts > 1 ? pc_flag_for_sharing(path) : 0;
 }
 
-static int open_plain(struct opening *opening)
+static int open_plain(struct pc_search *search)
 {
-    struct pc_file *file = opening->file;
+    struct pc_file *file = search->file;
     int flag = flag_for(file->name);
-    if (flag && fcntl(opening->fd, F_SETFL, flags_of(file) | flag) != 0)
+    if (flag && fcntl(search->fd, F_SETFL, pc_file_flags(file) | flag) != 0)
         return pc_fail_on_path(errno, "turn off the cache of", file->name);
-    pc_storage_open_plain(&file->storage, file->name, opening->fd);
-    opening->fd = -1;
+    pc_storage_open_plain(&file->storage, file->name, search->fd);
+    search->fd = -1;
     bool is_asked_to_flush = file->crew.concentrator >= 0 && file->crew.hosts > 1;
     return is_asked_to_flush ? pc_concentrator_start_workers(&file->concentrator, 1) : 0;
 }
 
-static int open_subfiles(struct opening *opening)
+static int open_subfiles(struct pc_search *search)
 {
-    struct pc_file *file = opening->file;
+    struct pc_file *file = search->file;
     const struct pc_crew *crew = &file->crew;
-    const struct pc_striping *striping = &opening->findings.hints.striping;
-    int error = opening->findings.owners_make_subfiles ? make_own_subfiles(opening) : 0;
+    const struct pc_striping *striping = &search->findings.hints.striping;
+    int error = search->findings.owners_make_subfiles ? make_own_subfiles(search) : 0;
     if (!error)
         error = pc_storage_open_subfiles(&file->storage, file->name, striping,
-                                         flags_of(file) | flag_for(striping->folder), crew->owners,
-                                         crew->rank);
+                                         pc_file_flags(file) | flag_for(striping->folder),
+                                         crew->owners, crew->rank);
     if (error || crew->concentrator < 0 || crew->size == 1)
         return error;
     return pc_concentrator_start_workers(&file->concentrator, file->storage.owned);
 }
 
-static int open_here(struct opening *opening)
+static int open_here(struct pc_search *search)
 {
-    const struct pc_crew *crew = &opening->file->crew;
-    int error = crew->rank == 0 ? 0 : follow(opening);
+    const struct pc_crew *crew = &search->file->crew;
+    int error = crew->rank == 0 ? 0 : pc_search_follow(search);
     if (!error)
-        error =
-            opening->findings.hints.striping.count ? open_subfiles(opening) : open_plain(opening);
+        error = search->findings.hints.striping.count ? open_subfiles(search) : open_plain(search);
     if (error && crew->hosts > 1)
         return pc_fail(error, "on %s: %s", pc_process_host_name(pc_crew_self(crew)->process),
                        pc_failure());
@@ -340,18 +148,18 @@ static int go_to_end(struct pc_file *file)
     return pc_file_agree(file, error);
 }
 
-static int open_together(struct opening *opening, const struct pc_info *info)
+static int open_together(struct pc_search *search, const struct pc_info *info)
 {
-    struct pc_file *file = opening->file;
+    struct pc_file *file = search->file;
     int error = pc_crew_init(&file->crew, file->comm->local);
     error = pc_file_agree_on(file, error ? error : check_amode(file->amode), "amode", file->amode);
-    if (error || (error = find_file(opening, info)) || (error = appoint_concentrators(opening)))
+    if (error || (error = pc_search_lead(search, info)) || (error = appoint_concentrators(search)))
         return error;
-    if (!(error = join_commons(opening)) && !(error = open_here(opening)))
+    if (!(error = join_commons(search)) && !(error = open_here(search)))
         pc_memos_start(file);
     if ((error = pc_file_agree(file, error)))
         return error;
-    describe(file, &opening->findings.hints, info);
+    describe(file, &search->findings.hints, info);
     return file->amode & PC_MODE_APPEND ? go_to_end(file) : 0;
 }
 
@@ -384,26 +192,24 @@ static struct pc_file *new_file(struct pc_comm *comm, const char *name, int amod
     file->amode = amode;
     file->name = pc_clone_string(name);
     file->path = anchored(name);
-    file->lock_fd = file->storage.fd = -1;
+    file->stub_fd = file->storage.fd = -1;
     pc_concentrator_init(&file->concentrator, &file->commons, &file->storage);
     pc_requester_init(&file->requester, &file->concentrator, comm->local->size);
     pc_queue_init(&file->queue);
+    pc_behind_init(&file->behind, &file->concentrator);
     pc_view_init(&file->view, pc_builtin_type(PC_BYTE), pc_builtin_type(PC_BYTE), "native", true);
     return file;
 }
 
 /* Leaves nothing of a file that this call made. */
-static int give_up(struct opening *opening, int error)
+static int give_up(struct pc_search *search, int error)
 {
-    struct pc_file *file = opening->file;
+    struct pc_file *file = search->file;
     pc_file_keep_error(file, error);
     pc_file_shut(file);
-    if (opening->findings.owners_make_subfiles)
-        pc_file_remove_own_subfiles(file, &opening->findings.hints.striping);
-    if (opening->made_subfiles)
-        pc_fileset_remove(&opening->set);
-    if (opening->made_stub)
-        unlink(file->name);
+    if (search->findings.owners_make_subfiles)
+        pc_file_remove_own_subfiles(file, &search->findings.hints.striping);
+    pc_search_undo(search);
     pc_file_agree(file, 0);
     pc_file_leave(file);
     error = pc_file_kept_error(file);
@@ -417,16 +223,18 @@ int pc_file_open(struct pc_comm *comm, const char *name, int amode, const struct
     int error = pc_comm_require_intra(comm, "comm");
     if (error || (error = pc_comm_dup_private(comm, &comm)))
         return error;
-    struct opening *opening = pc_alloc(sizeof *opening);
-    opening->file = new_file(comm, name, amode);
-    opening->fd = -1;
-    error = open_together(opening, info);
-    *result = error ? NULL : opening->file;
-    error = error ? give_up(opening, error) : 0;
-    if (opening->made_subfiles) /* closing would not do, if a child has been forked meanwhile */
-        pc_fileset_unlock(opening->fd, PC_LOCK_CREATING);
-    if (opening->fd >= 0)
-        close(opening->fd);
-    free(opening);
+    struct pc_search *search = pc_alloc(sizeof *search);
+    struct pc_file *file = search->file = new_file(comm, name, amode);
+    search->fd = -1;
+    error = open_together(search, info);
+    bool keeps_stub = !error && file->crew.rank == 0 && pc_file_is_writable(file);
+    *result = error ? NULL : file;
+    error = error ? give_up(search, error) : 0;
+    pc_search_end(search);
+    if (keeps_stub) /* a plain file's descriptor has gone to its storage already */
+        file->stub_fd = search->fd;
+    else if (search->fd >= 0)
+        close(search->fd);
+    free(search);
     return error;
 }

@@ -132,8 +132,7 @@ static void wait_until(struct pc_access *access, bool (*holds)(void *file))
     if (access->in_background) {
         pc_commons_wait(&file->commons, holds, file);
     } else if (!holds(file)) {
-        pc_lock();
-        pc_lane.call = access->call;
+        pc_lock_after_callback(access->call);
         pc_wait_until(holds, file);
         pc_unlock();
     }

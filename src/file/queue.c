@@ -204,12 +204,10 @@ int pc_queue_run(struct pc_file_task *task, struct pc_status *status)
         int error = pc_queue_start(task, &request);
         return error ? error : pc_request_finish(request, status);
     }
-    task->access.call = pc_lane.call;
-    pc_unlock();
+    task->access.call = pc_unlock_for_callback();
     int error = task->access.perform(&task->access);
     end_turn(queue);
-    pc_lock();
-    pc_lane.call = task->access.call;
+    pc_lock_after_callback(task->access.call);
     return conclude(task, error, status);
 }
 

@@ -27,7 +27,7 @@ struct pc_file_task {
 
 void pc_queue_init(struct pc_queue *queue);
 
-/* Once it is empty. */
+/* Ends its thread. It must be empty. */
 void pc_queue_stop(struct pc_queue *queue);
 
 /* These take over the task, also on failure. `status` may be NULL. */

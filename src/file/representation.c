@@ -65,8 +65,9 @@ int pc_register_datarep(const char *name, const struct pc_representation_callbac
 
 int pc_representation_find(const char *name, const struct pc_representation **found)
 {
-    /* Fortran programs often spell it so, and other libraries let them. */
     *found = named(name);
+
+    /* Fortran programs often use capitals, and other libraries let them. */
     for (size_t i = 0; !*found && i < PC_COUNT_OF(predefined); i++)
         if (strcasecmp(name, predefined[i].name) == 0)
             *found = &predefined[i];

@@ -2,8 +2,7 @@
  *
  * Subfiles are dealt to the hosts in turn. If their folder is not one that all hosts share, they
  * are scattered: each exists on one host only, and must later be served from wherever it is found.
- * Nothing on disk records that. All that takes a file is collective, and returns an MPI error
- * class.
+ * Nothing on disk records that. Both functions are collective, and return an MPI error class.
  */
 #pragma once
 

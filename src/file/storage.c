@@ -41,7 +41,8 @@ static int give_back(const struct pc_storage *storage, int subfile, int fd, int 
 
 void pc_storage_open_plain(struct pc_storage *storage, const char *path, int fd)
 {
-    *storage = (struct pc_storage){.path = path, .fd = fd};
+    *storage =
+        (struct pc_storage){.path = path, .fd = fd, .admits_one_writer = pc_admits_one_writer(fd)};
 }
 
 int pc_storage_open_subfiles(struct pc_storage *storage, const char *path,

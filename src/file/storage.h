@@ -14,6 +14,8 @@ struct pc_storage {
     int flags;     /* to open subfiles with */
     int *subfiles; /* a descriptor for the first few that it owns; the rest open for each use */
     int owned;     /* how many */
+
+    bool admits_one_writer; /* of a plain file: a write locks all of it */
 };
 
 /* How I/O ended. It can be passed to another process, and described there. */

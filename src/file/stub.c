@@ -258,6 +258,13 @@ int pc_stub_find_config(const struct pc_stub *stub, char path[PATH_MAX])
     return error;
 }
 
+bool pc_stub_has_gained_config(const struct pc_stub *stub, bool was_disowned)
+{
+    char path[PATH_MAX];
+    pc_stub_companion(stub, PC_CONFIG_ENDING, path);
+    return was_disowned ? access(path, F_OK) == 0 : records_birth(path, stub);
+}
+
 static int disown(const struct pc_stub *stub, const struct companion *config)
 {
     char path[PATH_MAX], new_path[PATH_MAX];

@@ -26,6 +26,10 @@ int pc_stub_look(struct pc_stub *stub, const char *path);
 /* Gives "" for a stub that has no config, and fails if it has subfiles all the same. */
 int pc_stub_find_config(const struct pc_stub *stub, char path[PATH_MAX]);
 
+/* For a stub that the caller has just made: whether another process has given it a config since.
+ * It does not list the folder. `was_disowned` says that no older config can bear its name. */
+bool pc_stub_has_gained_config(const struct pc_stub *stub, bool was_disowned);
+
 /* The stub's path and inode, and then `ending`. */
 void pc_stub_companion(const struct pc_stub *stub, const char *ending, char path[PATH_MAX]);
 

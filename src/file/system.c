@@ -130,6 +130,16 @@ int pc_flag_for_sharing(const char *path)
     return statfs(path, &system) == 0 && system.f_type == NFS_SUPER_MAGIC ? O_DIRECT : 0;
 }
 
+bool pc_admits_one_writer(int fd)
+{
+    struct statfs system;
+    if (fstatfs(fd, &system) != 0)
+        return false;
+    uint32_t type = (uint32_t)system.f_type;
+    return type == EXT4_SUPER_MAGIC || type == XFS_SUPER_MAGIC || type == BTRFS_SUPER_MAGIC ||
+           type == TMPFS_MAGIC || type == OVERLAYFS_SUPER_MAGIC;
+}
+
 int64_t pc_move_pieces(int fd, enum pc_direction direction, struct iovec *pieces, int count,
                        int64_t offset)
 {

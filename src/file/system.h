@@ -45,6 +45,9 @@ void pc_refresh_folder(const char *path);
 /* The flag that a file at or under this path needs while other hosts may use it, or 0. */
 int pc_flag_for_sharing(const char *path);
 
+/* Whether the file system is known to lock a whole file for each write through its cache. */
+bool pc_admits_one_writer(int fd);
+
 /* Moves every byte, however few each system call takes, unless a read meets the end of the file.
  * Returns how many moved, or an errno negated. The first one uses up `pieces`. */
 int64_t pc_move_pieces(int fd, enum pc_direction direction, struct iovec *pieces, int count,

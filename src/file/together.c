@@ -86,7 +86,7 @@ static int concentrate(const struct pc_party *party, const struct round *round)
         ask_for_share(file, file->crew.concentrator, (enum pc_operation)direction, round);
     int error = pc_requester_finish(&file->requester, pc_direction_verb(direction));
     if (direction == PC_WRITING)
-        pc_file_write_behind(file, share.offset, share.length);
+        pc_file_write_behind(file, share);
     return error;
 }
 

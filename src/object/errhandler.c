@@ -6,6 +6,7 @@
 #include "object/errcode.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -121,8 +122,8 @@ static void invoke(struct pc_errhandler *handler, const struct pc_entity *entity
     pc_release(handler);
 }
 
-/* Until MPI 4 such errors went to MPI_COMM_WORLD, and many programs still set a handler only there.
- */
+/* For an error that belongs to no object. Until MPI 4 those went to MPI_COMM_WORLD, and many
+ * programs still set a handler only there. */
 static struct pc_entity *default_subject(int error)
 {
     if (error == PC_ERR_FILE)

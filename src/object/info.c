@@ -121,7 +121,8 @@ static void unhash(struct pc_info *info, const struct pc_info_pair *pair)
         pc_map_remove(&info->by_hash, hash);
 }
 
-bool pc_info_remove(struct pc_info *info, const char *key)
+/* Returns false if the key is absent. */
+static bool remove_pair(struct pc_info *info, const char *key)
 {
     struct pc_info_pair *pair = find(info, key);
     if (!pair)
@@ -137,11 +138,6 @@ bool pc_info_remove(struct pc_info *info, const char *key)
 int pc_info_count(const struct pc_info *info)
 {
     return info ? info->count : 0;
-}
-
-const char *pc_info_key_at(const struct pc_info *info, int index)
-{
-    return info->pairs[index]->key;
 }
 
 void pc_give_string(const char *text, char *buffer, int *length)
@@ -205,7 +201,7 @@ int pc_info_delete(struct pc_info *info, const char *key)
     if (error)
         return error;
     pc_anytime_lock();
-    bool removed = pc_info_remove(info, key);
+    bool removed = remove_pair(info, key);
     pc_anytime_unlock();
     return removed ? 0 : pc_fail(PC_ERR_INFO_NOKEY, "key is \"%s\", which is not set.", key);
 }
@@ -253,7 +249,7 @@ int pc_info_get_nthkey(const struct pc_info *info, int index, char *key)
     int count = info->count, length = PC_MAX_INFO_KEY;
     bool exists = index >= 0 && index < count;
     if (exists)
-        pc_give_string(pc_info_key_at(info, index), key, &length);
+        pc_give_string(info->pairs[index]->key, key, &length);
     pc_anytime_unlock();
     return exists ? 0 : pc_fail(PC_ERR_ARG, "n is %d, and info has %d keys.", index, count);
 }

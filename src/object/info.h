@@ -28,11 +28,7 @@ const char *pc_info_lookup(const struct pc_info *info, const char *key);
 void pc_info_put(struct pc_info *info, const char *key, const char *value);
 PC_PRINTF(3, 4) void pc_info_print(struct pc_info *info, const char *key, const char *format, ...);
 
-/* Returns false if the key is absent. */
-bool pc_info_remove(struct pc_info *info, const char *key);
-
 int pc_info_count(const struct pc_info *info);
-const char *pc_info_key_at(const struct pc_info *info, int index);
 
 /* The standard's rule for a string of unknown length: the buffer gets as much as its `*length`
  * bytes hold, and `*length` becomes the size that all of it needs. */

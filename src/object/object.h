@@ -117,7 +117,7 @@ static inline void pc_release(void *any)
 }
 
 /* Returns NULL unless the handle is the user's, and of this kind. */
-static inline void *pc_object_find(enum pc_kind kind, uint32_t handle)
+static inline void *pc_object_find(enum pc_kind kind, uint64_t handle)
 {
     struct pc_object *object;
     if (kind != PC_KIND_REQUEST && pc_likely(handle < PC_PREDEFINED_HANDLES)) {

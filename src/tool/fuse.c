@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/settings.h"
 #include "file/fileset.h"
+#include "file/locks.h"
 #include "file/storage.h"
 #include "parcell/constants.h"
 
@@ -135,7 +136,7 @@ static int copy(const struct pc_fileset *set, int fd, const struct pc_stub *targ
 static int check_unused(int fd, const char *path, bool in_place)
 {
     struct stat status;
-    if (!pc_fileset_exclude_writers(fd))
+    if (!pc_stub_exclude_writers(fd))
         return pc_fail(PC_ERR_FILE_IN_USE, "a job has \"%s\" open for writing. Fuse it afterwards.",
                        pc_path_shown(path));
     if (in_place && fstat(fd, &status) == 0 && status.st_nlink > 1)

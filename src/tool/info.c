@@ -5,6 +5,7 @@
 #include "base/settings.h"
 #include "job/cores.h"
 #include "job/module.h"
+#include "type/wide.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -66,7 +67,7 @@ static bool has_membarrier(void)
 static const char *vector_width(void)
 {
 #ifdef __x86_64__
-    return __builtin_cpu_supports("avx2") ? "256 bits (AVX2)" : "128 bits (SSE2)";
+    return pc_vectors_are_wide() ? "256 bits (AVX2)" : "128 bits (SSE2)";
 #else
     return "128 bits";
 #endif

@@ -1,6 +1,4 @@
-/* parcell info. */
+/* `parcell info [--markdown]`: shows the version, what this machine allows, and the settings. */
 #pragma once
-
-#include "base/compiler.h"
 
 int pc_tool_info(int argc, char **argv);

@@ -1,4 +1,5 @@
 /* The parcell tool, which hands its arguments to one of its commands. */
+#include "base/compiler.h"
 #include "tool/fuse.h"
 #include "tool/info.h"
 #include "tool/line.h"

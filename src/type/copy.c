@@ -199,15 +199,27 @@ void pc_data_unpack(const struct pc_data *data, int64_t offset, const void *pack
     pc_piece_walk(pc_data_layout(data), offset, bytes, &copier.walker);
 }
 
-static PC_NOINLINE void copy_through_buffer(const struct pc_data *to, const struct pc_data *from,
+static PC_NOINLINE void copy_through_buffer(const struct pc_data *to, int64_t to_offset,
+                                            const struct pc_data *from, int64_t from_offset,
                                             int64_t bytes)
 {
     char buffer[BOUNCE_BYTES];
     for (int64_t done = 0; done < bytes; done += BOUNCE_BYTES) {
         int64_t part = pc_min(BOUNCE_BYTES, bytes - done);
-        pc_data_pack(from, done, buffer, part);
-        pc_data_unpack(to, done, buffer, part);
+        pc_data_pack(from, from_offset + done, buffer, part);
+        pc_data_unpack(to, to_offset + done, buffer, part);
     }
+}
+
+void pc_data_copy_part(const struct pc_data *to, int64_t to_offset, const struct pc_data *from,
+                       int64_t from_offset, int64_t bytes)
+{
+    if (pc_data_is_run(to))
+        pc_data_pack(from, from_offset, pc_offset(pc_data_start(to), to_offset), bytes);
+    else if (pc_data_is_run(from))
+        pc_data_unpack(to, to_offset, pc_offset(pc_data_start(from), from_offset), bytes);
+    else
+        copy_through_buffer(to, to_offset, from, from_offset, bytes);
 }
 
 void pc_data_copy(const struct pc_data *to, const struct pc_data *from, int64_t bytes)
@@ -216,14 +228,10 @@ void pc_data_copy(const struct pc_data *to, const struct pc_data *from, int64_t 
         return;
     if (pc_data_is_run(to) && pc_data_is_run(from)) {
         copy_run(pc_data_start(to), pc_data_start(from), bytes);
-    } else if (pc_data_is_run(to)) {
-        pc_data_pack(from, 0, pc_data_start(to), bytes);
-    } else if (pc_data_is_run(from)) {
-        pc_data_unpack(to, 0, pc_data_start(from), bytes);
-    } else if (to->type == from->type) {
+    } else if (to->type == from->type && !pc_data_is_run(to) && !pc_data_is_run(from)) {
         struct copier copier = {{mirror_stretch}, {to->base, from->base}};
         pc_piece_walk(pc_data_layout(from), 0, bytes, &copier.walker);
     } else {
-        copy_through_buffer(to, from, bytes);
+        pc_data_copy_part(to, 0, from, 0, bytes);
     }
 }

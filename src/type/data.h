@@ -46,6 +46,10 @@ void pc_data_unpack(const struct pc_data *data, int64_t offset, const void *pack
 /* Copies the first `bytes` of one stream into another. */
 void pc_data_copy(const struct pc_data *to, const struct pc_data *from, int64_t bytes);
 
+/* The same from any byte of each. */
+void pc_data_copy_part(const struct pc_data *to, int64_t to_offset, const struct pc_data *from,
+                       int64_t from_offset, int64_t bytes);
+
 /* Lists where the stream's bytes [offset, offset + bytes) are, in stream order, as offsets from
  * the base, which is not used. Runs that touch are merged. Stops when `room` runs are full, and
  * returns how many it wrote; `covered` gets their total length, so the next batch begins there. */

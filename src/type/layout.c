@@ -5,7 +5,7 @@
 /* Loops are written out as runs while that gives few in all, or few for each piece. */
 enum { FEW_RUNS = 16, RUNS_PER_PIECE = 4 };
 
-struct pc_piece pc_piece_hold(struct pc_piece piece)
+static struct pc_piece hold(struct pc_piece piece)
 {
     if (piece.inner)
         piece.inner->references++;
@@ -99,7 +99,7 @@ static struct pc_piece enclose(const struct pc_piece *pieces, int64_t count)
         if (runs >= 0) {
             append_runs_of(list, &pieces[i], pieces[i].offset - origin);
         } else {
-            list->pieces[list->count] = pc_piece_hold(pieces[i]);
+            list->pieces[list->count] = hold(pieces[i]);
             list->pieces[list->count++].offset -= origin;
         }
     }
@@ -113,8 +113,8 @@ struct pc_piece pc_piece_endless(struct pc_piece piece, int64_t stride)
     int64_t covered;
     if (piece.count > 1 && !__builtin_mul_overflow(piece.count, piece.stride, &covered) &&
         covered == stride)
-        return pc_piece_hold(piece);
-    piece = piece.count > 1 ? enclose(&piece, 1) : pc_piece_hold(piece);
+        return hold(piece);
+    piece = piece.count > 1 ? enclose(&piece, 1) : hold(piece);
     piece.stride = stride;
     return piece;
 }
@@ -124,13 +124,13 @@ struct pc_piece pc_piece_times(struct pc_piece endless, int64_t count)
     endless.count *= count;
     if (endless.count == 0 || (!endless.inner && endless.stride == endless.size))
         return pc_piece_of_run(endless.offset, endless.count * endless.size);
-    return pc_piece_hold(endless);
+    return hold(endless);
 }
 
 struct pc_piece pc_piece_repeat(struct pc_piece piece, int64_t count, int64_t stride)
 {
     if (count == 1 || piece.size == 0)
-        return pc_piece_hold(piece);
+        return hold(piece);
     struct pc_piece endless = pc_piece_endless(piece, stride);
     struct pc_piece all = pc_piece_times(endless, count);
     pc_piece_release(endless);

@@ -40,7 +40,6 @@ static inline bool pc_piece_is_run(const struct pc_piece *piece)
 
 /* Compiling. Each function gives its caller one reference to the result's list, and takes none. */
 
-struct pc_piece pc_piece_hold(struct pc_piece piece);
 void pc_piece_release(struct pc_piece piece);
 
 /* The same bytes as a loop that, when continued, goes on to a copy `stride` bytes further. */

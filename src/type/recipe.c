@@ -7,6 +7,9 @@
 
 #include <string.h>
 
+/* Walking and freeing a type take stack in proportion. */
+enum { MOST_NESTED = 10000 };
+
 static int64_t bytes_of(const struct pc_argument *argument)
 {
     return argument->count * (argument->values.wide ? 8 : 4);
@@ -132,11 +135,11 @@ int pc_type_make(const struct pc_recipe *recipe, struct pc_type **type)
     int64_t depth = 0;
     for (int64_t i = 0; i < recipe->type_count; i++)
         depth = pc_max(depth, recipe->types[i]->depth);
-    if (depth >= PC_MAX_NESTING)
+    if (depth >= MOST_NESTED)
         return pc_fail(PC_ERR_TYPE,
                        "the new datatype would nest more than %d constructors. Join the parts "
                        "with one call of MPI_Type_create_struct.",
-                       PC_MAX_NESTING);
+                       MOST_NESTED);
     *type = shape_of(recipe);
     if (!*type)
         return pc_fail(PC_ERR_COUNT,

@@ -44,7 +44,7 @@ struct copies {
 
 static int64_t narrow(struct pc_shape *shape, pc_wide value)
 {
-    shape->overflowed |= !pc_fits(value);
+    shape->overflowed |= value < -INT64_MAX || value > INT64_MAX;
     return shape->overflowed ? 0 : (int64_t)value;
 }
 

@@ -11,8 +11,6 @@
 /* Wide enough for any product of two 64-bit numbers. */
 typedef __int128 pc_wide;
 
-enum { PC_MAX_NESTING = 10000 };
-
 struct pc_shape {
     struct pc_type *type;
     int64_t ub, true_ub;
@@ -20,11 +18,6 @@ struct pc_shape {
     int64_t count;
     bool overflowed;
 };
-
-static inline bool pc_fits(pc_wide value)
-{
-    return value >= -INT64_MAX && value <= INT64_MAX;
-}
 
 /* `most` is how often pc_shape_add will be called. */
 struct pc_shape pc_shape_begin(int64_t most);

@@ -2,6 +2,11 @@
 
 #include "base/memory.h"
 
+static int64_t measure(const struct pc_type *type, enum pc_measure by)
+{
+    return by == PC_IN_BYTES ? type->size : type->elements;
+}
+
 struct pc_signature *pc_signature_new(int64_t most)
 {
     return pc_alloc(sizeof(struct pc_signature) + (size_t)most * sizeof(struct pc_member));
@@ -19,7 +24,7 @@ void pc_signature_add(struct pc_signature *signature, const struct pc_type *type
             return;
         }
         for (enum pc_measure by = 0; by < PC_MEASURES; by++)
-            member.before[by] = last->before[by] + last->count * pc_type_measure(last->unit, by);
+            member.before[by] = last->before[by] + last->count * measure(last->unit, by);
     }
     signature->members[signature->count++] = member;
 }
@@ -32,13 +37,16 @@ static const struct pc_member *member_at(const struct pc_signature *signature, e
                                     amount)];
 }
 
-int64_t pc_type_convert(const struct pc_type *type, int64_t amount, enum pc_measure from,
-                        enum pc_measure to, bool *exact)
+/* Measures in the other way the whole elements within the first `amount` of a stream of this type.
+ * Gives -1 if that overflows. `exact`, unless NULL, gets whether the amount ends with an element.
+ */
+static int64_t convert(const struct pc_type *type, int64_t amount, enum pc_measure from,
+                       enum pc_measure to, bool *exact)
 {
     int64_t result = 0;
     for (const struct pc_type *unit = type->unit; unit && amount > 0;) {
-        int64_t each = pc_type_measure(unit, from), whole;
-        if (__builtin_mul_overflow(amount / each, pc_type_measure(unit, to), &whole) ||
+        int64_t each = measure(unit, from), whole;
+        if (__builtin_mul_overflow(amount / each, measure(unit, to), &whole) ||
             __builtin_add_overflow(result, whole, &result))
             return -1;
         amount %= each;
@@ -58,13 +66,13 @@ int64_t pc_type_convert(const struct pc_type *type, int64_t amount, enum pc_meas
 int64_t pc_type_elements_in(const struct pc_type *type, int64_t bytes)
 {
     bool exact = false;
-    int64_t elements = pc_type_convert(type, bytes, PC_IN_BYTES, PC_IN_ELEMENTS, &exact);
+    int64_t elements = convert(type, bytes, PC_IN_BYTES, PC_IN_ELEMENTS, &exact);
     return exact ? elements : -1;
 }
 
 int64_t pc_type_bytes_in(const struct pc_type *type, int64_t elements)
 {
-    return pc_type_convert(type, elements, PC_IN_ELEMENTS, PC_IN_BYTES, NULL);
+    return convert(type, elements, PC_IN_ELEMENTS, PC_IN_BYTES, NULL);
 }
 
 int pc_type_walk_elements(const struct pc_type *type, int64_t first, int64_t count,

@@ -8,7 +8,7 @@
 #include "type/type.h"
 
 /* The ways to measure a stretch of the sequence. */
-enum pc_measure { PC_IN_BYTES, PC_IN_ELEMENTS, PC_IN_EXTERNAL_BYTES, PC_MEASURES };
+enum pc_measure { PC_IN_BYTES, PC_IN_ELEMENTS, PC_MEASURES };
 
 struct pc_member {
     struct pc_type *unit; /* kept alive by the recipe */
@@ -27,19 +27,6 @@ struct pc_signature {
     int64_t count;
     struct pc_member members[];
 };
-
-static inline int64_t pc_type_measure(const struct pc_type *type, enum pc_measure by)
-{
-    return by == PC_IN_BYTES      ? type->size
-           : by == PC_IN_ELEMENTS ? type->elements
-                                  : type->external_size;
-}
-
-/* Measures in another way the whole elements within the first `amount` of a stream of this type.
- * Gives -1 if that overflows. `exact`, unless NULL, gets whether the amount ends with an element.
- */
-int64_t pc_type_convert(const struct pc_type *type, int64_t amount, enum pc_measure from,
-                        enum pc_measure to, bool *exact);
 
 /* Gets `count` elements in a row of one named type, never a pair. Anything but 0 stops the walk. */
 typedef int pc_element_visitor(void *context, struct pc_type *element, int64_t count);

@@ -1,8 +1,10 @@
 // unit
+// fuzz
 // A config reads the same however it was saved, and any other text is refused with a reason.
 #include "random.h"
 #include "unit.h"
 
+#include "base/memory.h"
 #include "file/config.h"
 #include "parcell/constants.h"
 
@@ -17,14 +19,32 @@ static struct pc_config config;
 /* In memory of just the right size, so that a sanitizer sees any overrun. */
 static int parse_bytes(const char *text, size_t length)
 {
-    char *copy = malloc(length + 1);
-    assert_non_null(copy);
+    char *copy = pc_alloc(length + 1);
     memcpy(copy, text, length);
     int error = pc_config_parse(&config, copy, length, "the/path");
     free(copy);
     return error;
 }
 
+static bool outcome_is_sound(int error)
+{
+    const struct pc_striping *striping = &config.striping;
+    if (error)
+        return strstr(pc_failure(), "the/path");
+    return striping->stripe_size > 0 && striping->count > 0 && *striping->stem &&
+           !strchr(striping->stem, '/');
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    if (!outcome_is_sound(parse_bytes((const char *)data, size)))
+        abort();
+    return 0;
+}
+
+#ifndef FUZZING
 static void expect_clean(const char *text)
 {
     assert_int_equal(parse_bytes(text, strlen(text)), 0);
@@ -98,13 +118,9 @@ static void mutants_are_refused_or_sound(void **state)
         size_t length = (size_t)sprintf(text, KEYS "parcell_format=1\nparcell_stub_birth=1\n" REST);
         for (int changes = random_between(&random, 1, 4); changes > 0; changes--)
             length = mutate(&random, text, length);
-        if (parse_bytes(text, length)) {
-            assert_non_null(strstr(pc_failure(), "the/path"));
-            continue;
-        }
-        accepted++;
-        assert_true(config.striping.stripe_size > 0 && config.striping.count == 2);
-        assert_true(*config.striping.stem && !strchr(config.striping.stem, '/'));
+        int error = parse_bytes(text, length);
+        assert_true(outcome_is_sound(error) && (error || config.striping.count == 2));
+        accepted += !error;
     }
     assert_true(accepted > 1000);
 }
@@ -119,3 +135,4 @@ int main(void)
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
+#endif

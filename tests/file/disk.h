@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -14,7 +15,7 @@ static struct {
     atomic_int reads, writes, flushes, early_flushes;
     atomic_int read_error, write_error, flush_error; /* errnos */
     atomic_int most_bytes;                           /* per call, if not 0 */
-    atomic_bool holds_writes;
+    atomic_bool holds_writes, has_held_one;
 } disk;
 
 static ssize_t call_system(long call, int fd, const struct iovec *pieces, int count, off_t offset)
@@ -46,8 +47,10 @@ ssize_t preadv(int fd, const struct iovec *pieces, int count, off_t offset)
 
 ssize_t pwritev(int fd, const struct iovec *pieces, int count, off_t offset)
 {
-    while (disk.holds_writes)
+    while (disk.holds_writes) {
+        disk.has_held_one = true;
         sched_yield();
+    }
     ssize_t written = disk.write_error ? fail_with(disk.write_error)
                                        : call_system(SYS_pwritev, fd, pieces, count, offset);
     disk.writes++;
@@ -65,6 +68,7 @@ int sync_file_range(int fd, off_t offset, off_t bytes, unsigned flags)
 int fsync(int fd)
 {
     (void)fd;
+    int error = disk.flush_error;
     disk.flushes++;
-    return disk.flush_error ? fail_with(disk.flush_error) : 0;
+    return error ? fail_with(error) : 0;
 }

@@ -13,6 +13,12 @@ same() {
 holds() { tool get "$1" >"$scratch/got" && same "$(cat "$scratch/got")" "$2"; }
 lists() { same "$(find "$1" -type f -printf '%P\n' | sort | xargs)" "$2"; }
 
+# For the latest job in the background, which has PAUSE_AFTER.
+await_pause() { until [[ -d paused ]]; do kill -0 $! && sleep 0.01 || return 1; done; }
+
+# One that is too large to be listed whenever a plain file is created.
+make_large_folder() { mkdir "$1" && touch "$1"/a-name-that-takes-up-room-in-the-folder-{1..4000}; }
+
 # refuses WORDS COMMAND...
 refuses() {
     if "${@:2}" 2>"$scratch/error"; then

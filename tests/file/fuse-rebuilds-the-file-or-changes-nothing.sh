@@ -47,6 +47,15 @@ lists a f
 same "$(stat -c %a a/f)" 640
 fuse a/f | grep -q 'plain file already'
 
+# A job that has opened only the stub does not go on with that, once it has been replaced.
+striped put replaced "$TEXT"
+PAUSE_AFTER=replaced refuses 'was fused' tool add replaced lost &
+await_pause
+fuse replaced
+rmdir paused
+wait $!
+same "$(cat replaced)" "$TEXT"
+
 mkdir empty
 striped put empty/f ''
 fuse empty/f

@@ -169,6 +169,23 @@ static void check_write_behind(int amode, int expected)
     MPI_File_close(&file);
 }
 
+/* The kernel tells only the first flush of a failure, and here that is the library's own. */
+static void check_flush_in_a_pause(void)
+{
+    char name[32];
+    snprintf(name, sizeof name, "pause-%d", world_rank());
+    MPI_File file = open_on(MPI_COMM_SELF, name, NEW_FILE, "parcell_subfiles=0");
+    disk.flushes = 0;
+    disk.flush_error = ENOSPC;
+    for (int i = 0; i < 3; i++)
+        MPI_File_write_at(file, (MPI_Offset)i * BYTES, out, BYTES, MPI_BYTE, MPI_STATUS_IGNORE);
+    while (!disk.flushes)
+        usleep(1000);
+    disk.flush_error = 0;
+    MPI_File_set_errhandler(file, MPI_ERRORS_RETURN);
+    CHECK_ERROR(MPI_File_close(&file), MPI_ERR_NO_SPACE, name);
+}
+
 int main(void)
 {
     MPI_Init(NULL, NULL);
@@ -186,6 +203,7 @@ int main(void)
     check_freed_request(&file);
     check_write_behind(NEW_FILE, 2);
     check_write_behind(SCRATCH_FILE, 0);
+    check_flush_in_a_pause();
     MPI_Finalize();
     return 0;
 }

@@ -29,7 +29,8 @@ size_t pc_aside_most(void)
 void pc_aside_send(int process, const void *head, size_t length, const void *body, size_t more)
 {
     (void)body;
-    assert_true(process > 0 && process < RANKS && length <= LONGEST && more == 0);
+    if (process <= 0 || process >= RANKS || length > LONGEST || more != 0)
+        abort(); /* a fuzzer has no cmocka */
     memcpy(sent, head, length);
 }
 

@@ -3,6 +3,8 @@
 // Access modes, views, seeks and hints work as the standard says, and misuse gets a clear error.
 #include "files.h"
 
+#include <unistd.h>
+
 static const char digits[] = "0123456789";
 
 static void make_digits(void)
@@ -226,6 +228,20 @@ static void check_racing_creators(void)
     }
 }
 
+/* Opening does not wait for a lock that the program has on all of the file. */
+static void check_own_lock(void)
+{
+    int modes[] = {MPI_MODE_RDONLY, MPI_MODE_WRONLY, SCRATCH_FILE};
+    int fd = open("locked", O_RDWR | O_CREAT, 0600);
+    CHECK_EQ(fcntl(fd, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}), 0);
+    for (int i = 0; i < COUNT_OF(modes); i++) {
+        MPI_File file = open_on(MPI_COMM_SELF, "locked", modes[i], "");
+        CHECK_EQ(size_of(file), 0);
+        MPI_File_close(&file);
+    }
+    close(fd);
+}
+
 int main(void)
 {
     MPI_Init(NULL, NULL);
@@ -241,6 +257,7 @@ int main(void)
     check_group();
     check_racing_creators();
     if (world_rank() == 0) {
+        check_own_lock();
         CHECK_EQ(MPI_File_delete("digits", MPI_INFO_NULL), MPI_SUCCESS);
         CHECK_EQ(find_paths("*", NULL), 0);
     }

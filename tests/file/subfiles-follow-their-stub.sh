@@ -97,8 +97,7 @@ for make in tool striped; do
     $make add "e/$make" ''
     holds "e/$make" ''
 done
-mkdir large
-(cd large && touch a-name-that-takes-up-room-in-the-folder-{1..4000})
+make_large_folder large
 striped put large/f "$TEXT"
 rm large/f
 tool add large/f ''

@@ -58,7 +58,6 @@ scattered 'd d' put h "$TEXT"
 same "$(cat "d/h.subfile_$(stat -c %i h)_2_of_7")" "${TEXT:4:4}${TEXT:32:4}"
 
 # Of two groups that create one file, the second waits until the first has made every subfile.
-await_pause() { until [[ -d paused ]]; do kill -0 $! && sleep 0.01 || return 1; done; }
 PAUSE_AFTER=_1_of_7 scattered 'a b' add both '' &
 first=$!
 await_pause

@@ -48,7 +48,9 @@ static void removal_goes_from_the_inside_out(int class, int code)
     CHECK_ERROR(MPI_Remove_error_string(code), MPI_ERR_ARG, "has no string");
     CHECK_EQ(MPI_Remove_error_code(code), MPI_SUCCESS);
     CHECK_EQ(MPI_Remove_error_class(class), MPI_SUCCESS);
-    CHECK_ERROR(MPI_Error_class(code, &class), MPI_ERR_ARG, "no error code");
+    int untouched = -1;
+    CHECK_ERROR(MPI_Error_class(code, &untouched), MPI_ERR_ARG, "no error code");
+    CHECK_EQ(untouched, -1);
 }
 
 static void mistakes_are_named(int code)
