@@ -103,6 +103,7 @@ def checked_body(function: Function, is_twin: bool = False) -> list[str]:
         *([f"if (pc_unlikely({refused}))", "    goto done;"] if checks else []),
         *([] if is_anytime else [f"note_call({name}, {caller}, {handler});"]),
         *([] if is_fast else measuring(function)),
+        *each("before", used),
         f"error = {core}({', '.join(each('passes', used))});",
         *each("after", used),
         *(["if (pc_unlikely(error))", "    goto done;"] if each("store", used) else []),

@@ -1,8 +1,7 @@
 /* Heat spreading over a plate, on cells that keep their rows in their local stores.
  *
  *   mpicc -O2 stencil.c -o stencil && mpiexec -n 2 ./stencil 4     4 threads in each process
- *   nvcc -O2 -x cu stencil.c -I$PREFIX/include -L$PREFIX/lib -lmpi_abi -o stencil     a GPU's
- * blocks
+ *   nvcc -O2 -x cu stencil.c -I$PREFIX/include -L$PREFIX/lib -lmpi_abi -o stencil     on a GPU
  *
  * Before each step, a cell swaps its first and last row with its neighbours. At the end, each sends
  * its rows to rank 0, a host, which compares them with a run of the whole plate on its own.

@@ -20,6 +20,7 @@ class Kind:
     local: str = ""  # declares the converted form
     check: str = ""  # converts and checks; gives an error class or 0
     passes: str = "{name}"  # what the core gets; "" for nothing
+    before: str = ""  # runs before the core, once every check has passed
     after: str = ""  # runs after the core, even if that failed
     notes: str = ""  # tells the checker of a result; left out of hot entry points
     store: str = ""  # runs if the core succeeded

@@ -35,7 +35,9 @@ define(
         "MPI_Op",
         local="struct pc_op *{local} = NULL;",
         check="(role.{condition} ? in_reducer({name}, {0}, &{local}) : 0)",
+        before="pc_hold({local});",
         passes="{local}",
+        after="pc_release({local});",
         order=1,
     ),
 )
@@ -51,7 +53,9 @@ def define_buffer(words: str, check: str, core_sees: str, used: str = USED) -> N
         "void *" if " " in words else "const void *",
         local="struct operand {local};",
         check=f"(({{local}}.used = {used}) ? {check} : 0)",
+        before="hold_types(&{local});",
         passes=f"{{local}}.used ? &{{local}}.{core_sees} : NULL",
+        after="release_types(&{local});",
         absorbs=True,
     )
     if check.startswith("in_typed_blocks"):

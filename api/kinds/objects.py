@@ -16,7 +16,11 @@ define("code", Kind("int", passes="abi_code_in({name})"))
 define(
     "out code",
     Kind(
-        "int *", None, "int {local} = 0;", NOT_NULL, "&{local}", "*{name} = abi_code_out({local});"
+        "int *",
+        local="int {local} = 0;",
+        check=NOT_NULL,
+        passes="&{local}",
+        store="*{name} = abi_code_out({local});",
     ),
 )
 

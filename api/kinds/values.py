@@ -23,6 +23,7 @@ define_integer("count", "int", "MPI_Count", "PC_ERR_COUNT")
 define_integer("size", "int", "MPI_Count", "PC_ERR_ARG")
 define_integer("number", "int", "MPI_Count")
 define_integer("span", "MPI_Aint", "MPI_Count")
+define_integer("unit", "int", "MPI_Aint")
 define_integer("aint", "MPI_Aint", None)
 define_integer("bigcount", "MPI_Count", None, "PC_ERR_COUNT")
 define_integer("offset", "MPI_Offset", None)
@@ -33,9 +34,11 @@ define("how_many", Kind("int", check="in_not_negative({quoted}, {name}, PC_ERR_C
 define("out int", Kind("int *", check=NOT_NULL))
 define("inout int", Kind("int *", check=NOT_NULL))
 define("flag", Kind("int", passes="{name} != 0"))
+
+# Set after a failure too: MPI_Test has finished a request whose operation failed.
 define(
     "out flag",
-    Kind("int *", None, "bool {local} = false;", NOT_NULL, "&{local}", "*{name} = {local};"),
+    Kind("int *", None, "bool {local} = false;", NOT_NULL, "&{local}", after="*{name} = {local};"),
 )
 
 define("string", Kind("const char *", check=NOT_NULL))

@@ -32,15 +32,3 @@ define(
         DATA, local="struct pc_data {local} = {{0}};", check=f"(op == MPI_NO_OP ? 0 : {DATA.check})"
     ),
 )
-
-define(
-    "out unit",
-    Kind(
-        "int *",
-        "MPI_Aint *",
-        "int64_t {local} = 0;",
-        "in_pointer({quoted}, {name})",
-        "&{local}",
-        store="*{name} = OUT_INTEGER({name}, {local});",
-    ),
-)

@@ -70,6 +70,25 @@ struct operand {
     struct pc_type **types; /* to be freed */
 };
 
+/* A callback or another thread may free a type while a blocking collective still uses it. */
+static inline void hold_types(const struct operand *operand)
+{
+    if (operand->used && operand->listed && operand->blocks.types)
+        for (int i = 0; i < operand->copies; i++)
+            pc_hold(operand->blocks.types[i]);
+    else if (operand->used)
+        pc_hold(operand->listed ? operand->blocks.type : operand->data.type);
+}
+
+static inline void release_types(const struct operand *operand)
+{
+    if (operand->used && operand->listed && operand->blocks.types)
+        for (int i = 0; i < operand->copies; i++)
+            pc_release(operand->blocks.types[i]);
+    else if (operand->used)
+        pc_release(operand->listed ? operand->blocks.type : operand->data.type);
+}
+
 /* Tells the profile of it. */
 PC_COLD void abi_measure_operand(const struct operand *operand);
 

@@ -20,16 +20,16 @@ int abi_refuse(enum pc_kind kind, intptr_t subject, const char *call)
     return leave(error, find_object(kind, subject), call);
 }
 
-static bool was_issued(enum pc_kind kind, uint32_t handle)
+static bool was_issued(enum pc_kind kind, uint64_t handle)
 {
     const struct pc_handles *table = &pc_handle_tables[kind];
-    return (handle & ~(table->index_mask | table->generation_mask)) == table->prefix &&
+    return (handle & ~(uint64_t)table->fields_mask) == table->prefix &&
            (handle & table->index_mask) < table->slots;
 }
 
 void describe_bad_handle(const char *name, enum pc_kind kind, intptr_t handle)
 {
-    uint32_t core = abi_handle_in(kind, handle);
+    uint64_t core = abi_handle_in(kind, handle);
     const char *noun = pc_kind_noun(kind);
     bool narrow = handle == (int32_t)handle; /* MPICH's ints arrive sign-extended */
     unsigned long shown = narrow ? (uint32_t)handle : (unsigned long)handle;

@@ -170,6 +170,12 @@ static inline void out_freed(void *object)
         pc_object_withdraw(object);
 }
 
+/* For a user's callback. The handle works until pc_type_take_back. */
+static inline MPI_Datatype out_lent_type(struct pc_type *type)
+{
+    return (MPI_Datatype)abi_handle_out(PC_KIND_TYPE, pc_type_lend(type));
+}
+
 PC_COLD void describe_uncommitted(const char *name, MPI_Datatype handle);
 
 static inline int in_committed(const char *name, MPI_Datatype handle, struct pc_type **type)

@@ -9,11 +9,6 @@ struct user_representation {
     bool large;
 };
 
-static MPI_Datatype lend(struct pc_type *type)
-{
-    return (MPI_Datatype)abi_handle_out(PC_KIND_TYPE, pc_type_lend(type));
-}
-
 static int convert(const struct user_representation *user, enum pc_direction direction,
                    const struct pc_data *data, int64_t first, int64_t count, void *stored)
 {
@@ -23,7 +18,7 @@ static int convert(const struct user_representation *user, enum pc_direction dir
                        "it with MPI_Register_datarep_c.",
                        (long long)data->type->elements);
     void (*function)(void) = user->convert[direction];
-    MPI_Datatype type = lend(data->type);
+    MPI_Datatype type = out_lent_type(data->type);
     struct pc_user_call call = pc_unlock_for_callback();
     int code = user->large
                    ? ((MPI_Datarep_conversion_function_c *)function)(data->base, type, count,
@@ -53,7 +48,7 @@ static int convert_written(void *user, const struct pc_data *data, int64_t first
 static int size_in_file(void *context, struct pc_type *element, int64_t *size)
 {
     const struct user_representation *user = context;
-    MPI_Datatype type = lend(element);
+    MPI_Datatype type = out_lent_type(element);
     MPI_Aint extent = 0;
     struct pc_user_call call = pc_unlock_for_callback();
     int code = user->extent(type, &extent, user->state);

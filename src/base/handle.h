@@ -14,17 +14,17 @@ struct pc_handle_slot {
 };
 
 struct pc_handles {
-    uint32_t prefix, index_mask, generation_mask;
+    uint32_t prefix, index_mask, fields_mask;
     uint32_t slots;      /* how many have ever been used */
     uint32_t first_free; /* an index plus one, or 0 */
     struct pc_handle_slot *array;
 };
 
 /* The prefix is not 0, and lies above the two fields. */
-#define PC_HANDLES(prefix_, generation_bits, index_bits)                   \
-    {                                                                      \
-        .prefix = (prefix_), .index_mask = (1U << (index_bits)) - 1,       \
-        .generation_mask = ((1U << (generation_bits)) - 1) << (index_bits) \
+#define PC_HANDLES(prefix_, generation_bits, index_bits)              \
+    {                                                                 \
+        .prefix = (prefix_), .index_mask = (1U << (index_bits)) - 1,  \
+        .fields_mask = (1U << ((generation_bits) + (index_bits))) - 1 \
     }
 
 static inline struct pc_handle_slot *pc_handle_slot(const struct pc_handles *table, uint32_t index)
@@ -32,8 +32,8 @@ static inline struct pc_handle_slot *pc_handle_slot(const struct pc_handles *tab
     return &table->array[index];
 }
 
-/* Returns NULL unless the handle is in use in this table. */
-static inline void *pc_handle_find(const struct pc_handles *table, uint32_t handle)
+/* Returns NULL unless the handle, which may be any number, is in use in this table. */
+static inline void *pc_handle_find(const struct pc_handles *table, uint64_t handle)
 {
     uint32_t index = handle & table->index_mask;
     if (pc_unlikely(index >= table->slots))
@@ -50,10 +50,9 @@ static inline uint32_t pc_handle_add(struct pc_handles *table, void *item)
     if (pc_unlikely(!table->first_free))
         return pc_handle_add_new_slot(table, item);
     struct pc_handle_slot *slot = pc_handle_slot(table, table->first_free - 1);
-    uint32_t generation = (slot->handle + table->index_mask + 1) & table->generation_mask;
     table->first_free = slot->next_free;
     slot->item = item;
-    slot->handle = (slot->handle & ~table->generation_mask) | generation;
+    slot->handle = ((slot->handle + table->index_mask + 1) & table->fields_mask) | table->prefix;
     return slot->handle;
 }
 

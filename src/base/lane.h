@@ -1,7 +1,7 @@
 /* The lane: the one lock over all mutable state of the library.
  *
  * An entry point holds it for the whole call, so the core is written as if it had one thread.
- * It is let go in only two places: while waiting, and around a user's callback. Locking is a
+ * It is let go only while waiting, and around a user's callback or blocking I/O. Locking is a
  * run-time flag: without threads, taking the lock is one load.
  *
  * Many programs ask for threads and then make all calls from one. The first thread to take the
@@ -99,7 +99,8 @@ static inline void pc_unlock(void)
     atomic_store_explicit(pc_lane.taken, false, memory_order_release);
 }
 
-/* These two go around a user's function, which may make calls of its own. */
+/* These two go around a user's function, or anything else that may take long, such as file I/O.
+ * Other calls may be made meanwhile, so they keep this one's description. */
 static inline struct pc_user_call pc_unlock_for_callback(void)
 {
     struct pc_user_call call = pc_lane.call;

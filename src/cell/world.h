@@ -48,8 +48,7 @@ struct __attribute__((aligned(16))) pc_moc_packet {
     int dest;
 };
 
-/* A ring of packets and a ring of payloads, with many writers and one reader. All zeros is empty.
- */
+/* A ring of packets and one of payloads, with many writers and one reader. All zeros is empty. */
 struct pc_moc_inbox {
     __attribute__((aligned(128))) uint64_t reserved;
     __attribute__((aligned(128))) uint64_t consumed;

@@ -10,6 +10,7 @@
 #include "check/watch.h"
 #include "message/backlog.h"
 #include "message/inbox.h"
+#include "message/lifecycle.h"
 #include "message/progress.h"
 
 #include <stdarg.h>
@@ -162,6 +163,7 @@ static void add_unmatched(void *findings, const struct pc_route *route,
 static void check_inboxes(pc_unmatched_visitor *add_finding)
 {
     struct findings findings = {0};
+    pc_messages_catch_up();
     while (pc_advance())
         continue;
     pc_inboxes_visit(add_finding, &findings);

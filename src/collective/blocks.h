@@ -50,6 +50,12 @@ static inline struct pc_data pc_items(const struct pc_data *data, int64_t first,
     return (struct pc_data){pc_offset(data->base, first * data->type->extent), count, data->type};
 }
 
+/* The same, but it stops at the buffer's end, and so may be empty. */
+static inline struct pc_data pc_items_up_to(const struct pc_data *data, int64_t first, int64_t most)
+{
+    return pc_items(data, first, pc_max(pc_min(data->count - first, most), 0));
+}
+
 struct pc_data pc_block(const struct pc_blocks *blocks, int index);
 
 /* Blocks first to end - 1, at least one, which must follow each other. */

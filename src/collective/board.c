@@ -5,7 +5,6 @@
 #include "base/memory.h"
 #include "base/prefetch.h"
 #include "collective/collective.h"
-#include "job/job.h"
 #include "message/progress.h"
 #include "profile/profile.h"
 

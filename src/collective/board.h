@@ -5,6 +5,10 @@
  * and that is what frees their slots. A short payload lies beside the slot's mark, and a longer
  * one in one of the rank's trays. Every blocking collective but the neighbourhood ones takes at
  * least one round, even if its data goes by schedule, so ranks that disagree find out.
+ *
+ * No rank is PC_BOARD_SLOTS rounds ahead of another, so a mark needs only a round's low bits. What
+ * a rank has heard stays as it is until that rank posts again. Each post rings every other rank's
+ * bell. One thread of a rank uses a board at a time, as it does for all collectives.
  */
 #pragma once
 
@@ -18,7 +22,7 @@ enum {
     PC_BOARD_SLOTS = 16,       /* for each rank; a root may be nearly this many rounds ahead */
     PC_BOARD_TRAYS = 4,
     PC_SLOT_PAYLOAD = 112,
-    PC_LONG_PAYLOAD = 2048, /* is copied like a fragment of a message */
+    PC_LONG_PAYLOAD = 2048, /* is written like a fragment of a message */
     PC_TRAY_BYTES = 64 << 10,
     PC_ANY_BYTES = -1, /* for pc_board_hear */
 };
@@ -88,19 +92,33 @@ static inline void pc_board_write(struct pc_board *board, const struct pc_data *
         pc_fragment_write(&board->writer, data, offset, to, bytes);
 }
 
-/* Copies from another's payload. Drops whatever lies past the end of the buffer. */
-static inline void pc_board_read(const struct pc_data *data, int64_t offset, const char *from,
-                                 int64_t bytes)
-{
-    if (bytes < PC_LONG_PAYLOAD)
-        pc_stream_write(data, offset, from, bytes);
-    else
-        pc_fragment_read(data, offset, from, bytes);
-}
-
+/* Every round that is started must be posted. `bytes` is for the slot. */
 void pc_board_post(const struct pc_call *call, int64_t bytes);
 
-/* Waits for the ranks first to end - 1 in this round, and fails if one is in a different call. */
+/* Starts and posts a round with no payload. */
+static inline void pc_board_post_size(const struct pc_call *call, int64_t bytes)
+{
+    pc_board_next_round(call->board, 0);
+    pc_board_post(call, bytes);
+}
+
+/* Starts and posts a round with part of a stream as its payload, and the size of the whole. */
+PC_INLINE void pc_board_post_part(const struct pc_call *call, const struct pc_data *data,
+                                  int64_t offset, int64_t length)
+{
+    struct pc_board *board = call->board;
+    pc_board_write(board, data, offset, pc_board_next_round(board, length), length);
+    pc_board_post(call, pc_data_size(data));
+}
+
+/* The size that a rank has posted in this round. */
+static inline int64_t pc_board_size_from(const struct pc_board *board, int rank)
+{
+    return pc_board_slot(board, board->round, rank)->bytes;
+}
+
+/* Waits for the ranks first to end - 1 in this round. Fails if one is in a different call, or has
+ * posted another size than `bytes`. */
 int pc_board_hear(const struct pc_call *call, int64_t bytes, int first, int end);
 
 /* Copies a rank's block, and fails if the sizes differ. */

@@ -1,6 +1,8 @@
 /* The collectives that can run on a board. Each is for a call that has one.
  *
- * Each returns an error class or 0, or PC_BY_SCHEDULE on all ranks if the call is too long.
+ * Each returns an error class or 0, or PC_BY_SCHEDULE on all ranks if the call is too long. But the
+ * senders of a gather or gatherv choose each for itself. If any has chosen the schedule, so does
+ * the root, and the other blocks are still on the board: pc_board_holds finds them.
  */
 #pragma once
 
@@ -21,11 +23,10 @@ int pc_board_allgather(const struct pc_call *call, const struct pc_data *send,
 int pc_board_alltoall(const struct pc_call *call, const struct pc_data *send,
                       const struct pc_data *receive);
 
-/* A gatherv's senders choose each for itself. If any has chosen the schedule, so does the root, but
- * the other blocks are still on the board: pc_board_holds finds them. */
+bool pc_board_holds(const struct pc_board *board, int rank, struct pc_data *block);
+
 int pc_board_gatherv(const struct pc_call *call, const struct pc_data *send,
                      const struct pc_blocks *receive);
-bool pc_board_holds(const struct pc_board *board, int rank, struct pc_data *block);
 int pc_board_scatterv(const struct pc_call *call, const struct pc_blocks *send,
                       const struct pc_data *receive);
 int pc_board_allgatherv(const struct pc_call *call, const struct pc_data *send,

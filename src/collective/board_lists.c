@@ -9,14 +9,9 @@
 /* With more ranks, a sparse all-to-all would spend its time on the slots of empty blocks. */
 enum { MOST_RANKS_FOR_ALLTOALL = 32 };
 
-static int64_t length_from(const struct pc_board *board, int rank)
-{
-    return pc_board_slot(board, board->round, rank)->bytes;
-}
-
 bool pc_board_holds(const struct pc_board *board, int rank, struct pc_data *block)
 {
-    int64_t length = length_from(board, rank);
+    int64_t length = pc_board_size_from(board, rank);
     *block = pc_bytes(pc_board_payload(board, rank, length), length);
     return length <= PC_TRAY_BYTES;
 }
@@ -25,16 +20,15 @@ static int hear_payloads(const struct pc_call *call, int first, int end)
 {
     int error = pc_board_hear(call, PC_ANY_BYTES, first, end);
     for (int rank = first; rank < end && !error; rank++)
-        if (length_from(call->board, rank) > PC_TRAY_BYTES)
+        if (pc_board_size_from(call->board, rank) > PC_TRAY_BYTES)
             return PC_BY_SCHEDULE;
     return error;
 }
 
 static void post_block(const struct pc_call *call, const struct pc_data *block)
 {
-    int64_t bytes = pc_data_size(block), length = bytes <= PC_TRAY_BYTES ? bytes : 0;
-    pc_board_write(call->board, block, 0, pc_board_next_round(call->board, length), length);
-    pc_board_post(call, bytes);
+    int64_t bytes = pc_data_size(block);
+    pc_board_post_part(call, block, 0, bytes <= PC_TRAY_BYTES ? bytes : 0);
 }
 
 static int take_blocks(const struct pc_call *call, const struct pc_data *send,
@@ -60,8 +54,7 @@ int pc_board_gatherv(const struct pc_call *call, const struct pc_data *send,
         post_block(call, send);
         return pc_data_size(send) <= PC_TRAY_BYTES ? 0 : PC_BY_SCHEDULE;
     }
-    pc_board_next_round(board, 0);
-    pc_board_post(call, 0);
+    pc_board_post_size(call, 0);
     int error = hear_payloads(call, 0, board->size);
     return error ? error : take_blocks(call, send, receive);
 }
@@ -108,7 +101,7 @@ static struct pc_data block_from(const struct pc_board *board, int sender,
 {
     if (sender == board->rank)
         return pc_block(send, sender);
-    const char *parcel = pc_board_payload(board, sender, length_from(board, sender));
+    const char *parcel = pc_board_payload(board, sender, pc_board_size_from(board, sender));
     struct entry entry = ((const struct entry *)parcel)[board->rank];
     return pc_bytes(parcel + entry.start, entry.bytes);
 }
@@ -118,12 +111,10 @@ int pc_board_scatterv(const struct pc_call *call, const struct pc_blocks *send,
 {
     struct pc_board *board = call->board;
     int root = call->root;
-    if (root == board->rank) {
+    if (root == board->rank)
         post_parcel(call, send);
-    } else {
-        pc_board_next_round(board, 0);
-        pc_board_post(call, 0);
-    }
+    else
+        pc_board_post_size(call, 0);
     int error = hear_payloads(call, root, root + 1);
     return error || !receive ? error
                              : pc_board_take(call, root, *receive, block_from(board, root, send));

@@ -16,18 +16,29 @@ static bool suits_bcast(const struct pc_board *board, int64_t bytes)
     return board->size > 2 || bytes <= PC_TRAY_BYTES / 4;
 }
 
+static bool suits_scatter(const struct pc_board *board, int64_t bytes)
+{
+    return suits_one_reader(bytes) && bytes * board->size <= PC_TRAY_BYTES;
+}
+
+/* The ranks first to end - 1 may have gone on to the schedule unawares, and would wait there for
+ * ever. So this rank joins them even if its size differs, which the schedule then reports. */
+static int join_schedule(const struct pc_call *call, int first, int end)
+{
+    int error = pc_board_hear(call, PC_ANY_BYTES, first, end);
+    return error ? error : PC_BY_SCHEDULE;
+}
+
 int pc_board_decline(const struct pc_call *call, int64_t bytes, int first, int end)
 {
-    pc_board_next_round(call->board, 0);
-    pc_board_post(call, bytes);
+    pc_board_post_size(call, bytes);
     int error = pc_board_hear(call, bytes, first, end);
     return error ? error : PC_BY_SCHEDULE;
 }
 
 int pc_board_barrier(const struct pc_call *call)
 {
-    pc_board_next_round(call->board, 0);
-    pc_board_post(call, 0);
+    pc_board_post_size(call, 0);
     return pc_board_hear(call, 0, 0, call->board->size);
 }
 
@@ -38,8 +49,7 @@ static int post_bcast(const struct pc_call *call, const struct pc_data *data)
         return pc_board_decline(call, bytes, 0, 0);
     do {
         int64_t length = pc_min(bytes - done, PC_TRAY_BYTES);
-        pc_board_write(call->board, data, done, pc_board_next_round(call->board, length), length);
-        pc_board_post(call, bytes);
+        pc_board_post_part(call, data, done, length);
         done += length;
     } while (done < bytes);
     return 0;
@@ -52,17 +62,16 @@ static int follow_bcast(const struct pc_call *call, const struct pc_data *data)
     int64_t room = pc_data_size(data), bytes, done = 0;
     int error;
     do {
-        pc_board_next_round(board, 0);
-        pc_board_post(call, room);
+        pc_board_post_size(call, room);
         error = pc_board_hear(call, room, call->root, call->root + 1);
         const struct pc_slot *slot = pc_board_slot(board, board->round, call->root);
         if (pc_unlikely(slot->stamp != call->stamp))
             return error;
         bytes = slot->bytes;
         if (!suits_bcast(board, bytes))
-            return PC_BY_SCHEDULE;
+            return join_schedule(call, call->root, call->root + 1);
         int64_t length = pc_min(bytes - done, PC_TRAY_BYTES);
-        pc_board_read(data, done, pc_board_payload(board, call->root, length), length);
+        pc_stream_write(data, done, pc_board_payload(board, call->root, length), length);
         done += length;
     } while (done < bytes);
     return error;
@@ -92,7 +101,8 @@ static void collect(const struct pc_board *board, const struct pc_data *receive,
     for (int rank = 0; rank < board->size; rank++) {
         struct pc_data block = block_of(receive, rank);
         if (rank != board->rank)
-            pc_board_read(&block, done, pc_board_payload(board, rank, payload_length) + at, length);
+            pc_stream_write(&block, done, pc_board_payload(board, rank, payload_length) + at,
+                            length);
     }
 }
 
@@ -113,18 +123,15 @@ int pc_board_gather(const struct pc_call *call, const struct pc_data *send,
     struct pc_board *board = call->board;
     bool is_root = call->root == board->rank;
     int64_t bytes = pc_data_size(is_root ? receive : send);
-    if (!suits_one_reader(bytes))
-        return pc_board_decline(call, bytes, 0, is_root ? board->size : 0);
     if (!is_root) {
-        pc_board_write(board, send, 0, pc_board_next_round(board, bytes), bytes);
-        pc_board_post(call, bytes);
+        if (!suits_one_reader(bytes))
+            return pc_board_decline(call, bytes, 0, 0);
+        pc_board_post_part(call, send, 0, bytes);
         return 0;
     }
-    pc_board_next_round(board, 0);
-    pc_board_post(call, bytes);
-    int error = pc_board_hear(call, bytes, 0, board->size);
-    if (error)
-        return error;
+    pc_board_post_size(call, bytes);
+    if (!suits_one_reader(bytes) || pc_board_hear(call, bytes, 0, board->size))
+        return join_schedule(call, 0, board->size);
     collect(board, receive, 0, bytes, bytes, 0);
     struct pc_data own = block_of(receive, board->rank);
     return send ? copy_own(call, &own, send) : 0;
@@ -137,21 +144,23 @@ int pc_board_scatter(const struct pc_call *call, const struct pc_data *send,
     int root = call->root;
     bool is_root = root == board->rank;
     int64_t bytes = pc_data_size(is_root ? send : receive);
-    if (!suits_one_reader(bytes) || bytes * board->size > PC_TRAY_BYTES)
-        return pc_board_decline(call, bytes, root, root + 1);
     if (is_root) {
+        if (!suits_scatter(board, bytes))
+            return pc_board_decline(call, bytes, 0, 0);
         deal(board, send, 0, bytes);
         pc_board_post(call, bytes);
         struct pc_data own = block_of(send, root);
         return receive ? copy_own(call, receive, &own) : 0;
     }
-    pc_board_next_round(board, 0);
-    pc_board_post(call, bytes);
+    pc_board_post_size(call, bytes);
     int error = pc_board_hear(call, bytes, root, root + 1);
+    if (!suits_scatter(board, pc_board_size_from(board, root)))
+        return join_schedule(call, root, root + 1);
+    if (error)
+        return error;
     const char *payload = pc_board_payload(board, root, bytes * board->size);
-    if (!error)
-        pc_board_read(receive, 0, payload + board->rank * bytes, bytes);
-    return error;
+    pc_stream_write(receive, 0, payload + board->rank * bytes, bytes);
+    return 0;
 }
 
 /* A rank whose own two sizes differ tells the others, so that all stop after one round. */
@@ -176,8 +185,7 @@ int pc_board_allgather(const struct pc_call *call, const struct pc_data *send,
         return pc_board_decline(call, bytes, 0, board->size);
     do {
         int64_t length = pc_min(bytes - done, PC_TRAY_BYTES);
-        pc_board_write(board, send ? send : &own, done, pc_board_next_round(board, length), length);
-        pc_board_post(call, bytes);
+        pc_board_post_part(call, send ? send : &own, done, length);
         if (send && !done)
             pc_data_copy(&own, send, bytes);
         int error = pc_board_hear(call, bytes, 0, board->size);

@@ -49,7 +49,7 @@ static int prepare(struct sum *sum, const struct pc_board *board, struct pc_op *
     for (int level = 0; level < levels; level++) {
         struct pc_data space = {NULL, count, type};
         if (!pc_scratch_take(&sum->scratch, &space))
-            return pc_fail(PC_ERR_NO_MEM, "there is no memory for this call's temporary buffers.");
+            return pc_scratch_ran_out();
         sum->spaces[level] = space.base;
     }
     return 0;
@@ -113,8 +113,8 @@ static inline int sum_all(const struct pc_call *call, const struct pc_data *inpu
     return error ? error : sum_once(&sum, call->board, op, call->board->size, receive);
 }
 
-/* Posts the piece that is in the tray, and waits for everybody's. Pieces are cut between items, so
- * those must be alike on all ranks: their size goes beside the mark. */
+/* Posts the round that has been started, and waits for everybody's. Pieces are cut between items,
+ * so those must be alike on all ranks: their size goes beside the mark. */
 static int pool(const struct pc_call *call, const struct pc_data *input)
 {
     struct pc_board *board = call->board;
@@ -153,7 +153,7 @@ static int long_reduce(const struct pc_call *call, const struct pc_data *input,
     struct sum sum = {.payload_length = PC_TRAY_BYTES};
     int error = is_root ? prepare(&sum, board, op, input->type, most) : 0;
     for (int64_t first = 0; first < input->count && !error; first += most) {
-        struct pc_data piece = pc_items(input, first, pc_min(most, input->count - first));
+        struct pc_data piece = pc_items_up_to(input, first, most);
         char *tray = pc_board_next_round(board, PC_TRAY_BYTES);
         pc_board_write(board, &piece, 0, tray, is_root ? 0 : pc_data_size(&piece));
         error = pool(call, input);
@@ -177,9 +177,7 @@ int pc_board_reduce(const struct pc_call *call, const struct pc_data *input,
         return long_reduce(call, input, receive, op);
     if (bytes > PC_TRAY_BYTES || bytes * board->size > MOST_FROM_ALL_FOR_ONE_ROOT)
         return pc_board_decline(call, bytes, 0, is_root ? board->size : 0);
-    int64_t length = is_root ? 0 : bytes;
-    pc_board_write(board, input, 0, pc_board_next_round(board, length), length);
-    pc_board_post(call, bytes);
+    pc_board_post_part(call, input, 0, is_root ? 0 : bytes);
     return is_root ? sum_all(call, input, receive, op) : 0;
 }
 
@@ -193,8 +191,8 @@ struct piece {
 static struct piece piece_at(const struct pc_data *input, const struct pc_data *receive,
                              int64_t first, int64_t most, int parts)
 {
-    int64_t count = pc_max(pc_min(input->count - first, most), 0);
-    struct pc_data from = pc_items(input, first, count), to = pc_items(receive, first, count);
+    struct pc_data from = pc_items_up_to(input, first, most);
+    struct pc_data to = pc_items(receive, first, from.count);
     return (struct piece){pc_blocks_dividing(&from, parts), pc_blocks_dividing(&to, parts)};
 }
 
@@ -220,8 +218,8 @@ static void empty_cells(struct sum *sum, int64_t cell, const struct piece *piece
     for (int rank = 0; rank < board->size; rank++) {
         part = pc_block(&before->result, rank);
         if (rank != board->rank)
-            pc_board_read(&part, 0, pc_board_payload(board, rank, PC_TRAY_BYTES) + rank * cell,
-                          pc_data_size(&part));
+            pc_stream_write(&part, 0, pc_board_payload(board, rank, PC_TRAY_BYTES) + rank * cell,
+                            pc_data_size(&part));
     }
 }
 
@@ -257,8 +255,7 @@ int pc_board_allreduce(const struct pc_call *call, const struct pc_data *input,
     int64_t bytes = pc_data_size(input);
     if (bytes > MOST_FOR_ONE_ROUND || bytes * board->size > MOST_FROM_ALL_FOR_ONE_ROUND)
         return long_allreduce(call, input, receive, op);
-    pc_board_write(board, input, 0, pc_board_next_round(board, bytes), bytes);
-    pc_board_post(call, bytes);
+    pc_board_post_part(call, input, 0, bytes);
     return sum_all(call, input, receive, op);
 }
 
@@ -266,16 +263,15 @@ int pc_board_scan(const struct pc_call *call, const struct pc_data *input,
                   const struct pc_data *receive, struct pc_op *op, int end)
 {
     struct pc_board *board = call->board;
-    int64_t bytes = pc_data_size(input), length = board->rank + 1 < board->size ? bytes : 0;
+    int64_t bytes = pc_data_size(input);
     if (bytes > PC_TRAY_BYTES || bytes * board->size > MOST_FROM_ALL_FOR_SCAN)
         return pc_board_decline(call, bytes, 0, board->size);
-    pc_board_write(board, input, 0, pc_board_next_round(board, length), length);
-    pc_board_post(call, bytes);
+    pc_board_post_part(call, input, 0, board->rank + 1 < board->size ? bytes : 0);
     int error = pc_board_hear(call, bytes, 0, board->rank);
     if (error || !bytes || !end)
         return error;
     if (end == 1 && board->rank)
-        pc_board_read(receive, 0, pc_board_payload(board, 0, bytes), bytes);
+        pc_stream_write(receive, 0, pc_board_payload(board, 0, bytes), bytes);
     else if (end == 1 && input != receive)
         pc_data_copy(receive, input, bytes);
     if (end == 1)

@@ -7,10 +7,9 @@
  * Whoever runs a schedule counts as one of its transfers in flight. That keeps it off the ready
  * list, and so away from other threads, while a user's operation runs unlocked.
  */
-#include "base/error.h"
 #include "base/lane.h"
 #include "collective/schedule.h"
-#include "collective/tree.h"
+#include "collective/scratch.h"
 #include "job/spread.h"
 #include "message/progress.h"
 #include "message/route.h"
@@ -88,10 +87,21 @@ static void start_transfer(struct pc_schedule *schedule, struct pc_step *step)
 static void copy(struct pc_schedule *schedule, const struct pc_step *step)
 {
     int64_t bytes = pc_data_size(&step->source), room = pc_data_size(&step->data);
-    const struct pc_call *call = &schedule->call;
-    check(schedule, &(struct pc_arrival){call->comm->rank, call->stamp, bytes, room});
+    check(schedule, &(struct pc_arrival){step->peer, schedule->call.stamp, bytes, room});
     if (bytes && room)
         pc_data_copy(&step->data, &step->source, pc_min(bytes, room));
+}
+
+/* A user's function can leave its result only on the right. */
+static void reduce(struct pc_op *op, const struct pc_step *step)
+{
+    const struct pc_data *out = &step->data;
+    struct pc_data sum = *out;
+    if (op->function && out->base == step->left)
+        sum.base = step->right;
+    pc_op_apply(op, step->left, step->right, sum.base, sum.count, sum.type);
+    if (sum.base != out->base)
+        pc_data_copy(out, &sum, pc_data_size(out));
 }
 
 /* Runs steps until one must wait. Returns true at the end. */
@@ -105,7 +115,7 @@ static bool run(struct pc_schedule *schedule)
         else if (step->kind == PC_STEP_COPY)
             copy(schedule, step);
         else if (step->kind == PC_STEP_REDUCE && !schedule->request.status.error)
-            pc_combine(schedule->op, &step->data, step->left, step->right);
+            reduce(schedule->op, step);
         else if (step->kind == PC_STEP_WAIT && schedule->in_flight > 1)
             break;
     }
@@ -132,6 +142,7 @@ int pc_schedule_start(struct pc_request *request)
 {
     struct pc_schedule *schedule = PC_CONTAINER(request, struct pc_schedule, request);
     schedule->next = 0;
+    schedule->error_is_hearsay = false;
     if (run(schedule))
         pc_request_complete(request);
     return 0;
@@ -157,7 +168,7 @@ int pc_schedule_submit(struct pc_schedule *schedule)
     struct pc_form form = schedule->call.form;
     if (pc_unlikely(schedule->out_of_memory)) {
         pc_release(schedule);
-        return pc_fail(PC_ERR_NO_MEM, "there is no memory for this call's temporary buffers.");
+        return pc_scratch_ran_out();
     }
     if (!form.request)
         return run_to_end(schedule);

@@ -2,6 +2,7 @@
  * from the root, and so do listed ones, whose sizes only the root knows.
  */
 #include "collective/algorithms.h"
+#include "collective/board.h"
 
 enum { MOST_RANKS_FOR_DIRECT = 8, LONG_BLOCK = 2048 };
 
@@ -139,11 +140,10 @@ static void add_direct_gather(struct pc_schedule *schedule, const struct pc_data
         return;
     }
     const struct pc_call *call = &schedule->call;
-    bool mixed = call->board && (call->stamp & PC_STAMP_KIND) == PC_CALL_GATHERV;
     for (int rank = 0; rank < call->comm->target->size; rank++) {
         struct pc_data posted;
-        if (rank != root && mixed && pc_board_holds(call->board, rank, &posted))
-            pc_add_copy(schedule, pc_block(receive, rank), posted);
+        if (rank != root && call->board && pc_board_holds(call->board, rank, &posted))
+            pc_add_copy_from(schedule, rank, pc_block(receive, rank), posted);
         else if (rank != root)
             pc_add_receive_across(schedule, rank, pc_block(receive, rank));
     }
@@ -169,9 +169,10 @@ int pc_gather(const struct pc_data *send, const struct pc_data *receive, int roo
         return pc_schedule_submit(schedule);
     const struct pc_data *block = is_root(schedule) ? receive : send;
     struct pc_blocks blocks = pc_blocks_like(block);
+    /* Whatever size the root expects, a block that a board has left is a long one. */
     if (goes_in_levels(schedule, block))
         pc_add_gather_in_levels(schedule, send, is_root(schedule) ? receive : NULL, root);
-    else if (goes_directly(block_count(comm, root), pc_data_size(block)))
+    else if (call.board || goes_directly(block_count(comm, root), pc_data_size(block)))
         add_direct_gather(schedule, send, &blocks, root);
     else if (pc_comm_is_inter(comm))
         add_short_gather_across(schedule, send, receive, root);
@@ -239,9 +240,11 @@ int pc_scatter(const struct pc_data *send, const struct pc_data *receive, int ro
         return pc_schedule_submit(schedule);
     const struct pc_data *block = is_root(schedule) ? send : receive;
     struct pc_blocks blocks = pc_blocks_like(block);
+    /* With a board, even a rank that expects another size takes the root's algorithm. */
+    int64_t bytes = call.board ? pc_board_size_from(call.board, root) : pc_data_size(block);
     if (goes_in_levels(schedule, block))
         pc_add_scatter_in_levels(schedule, is_root(schedule) ? send : NULL, receive, root);
-    else if (goes_directly(block_count(comm, root), pc_data_size(block)))
+    else if (goes_directly(block_count(comm, root), bytes))
         add_direct_scatter(schedule, &blocks, receive, root);
     else
         add_short_scatter(schedule, send, receive, root);

@@ -116,11 +116,6 @@ static struct pc_data add_node_sum(struct pc_schedule *schedule, const struct se
     return out;
 }
 
-static struct pc_data segment_of(struct pc_data block, int64_t first, int64_t most)
-{
-    return pc_items(&block, first, pc_max(pc_min(block.count - first, most), 0));
-}
-
 /* The first segment travels even if it is empty, so that ranks which disagree find out. */
 static void add_long(struct pc_schedule *schedule, const struct pc_blocks *blocks,
                      struct pc_data result)
@@ -134,13 +129,15 @@ static void add_long(struct pc_schedule *schedule, const struct pc_blocks *block
         longest = pc_max(longest, pc_block(blocks, i).count);
     struct segment segment = {.spaces = pc_alloc_array((size_t)size, sizeof(void *))};
     for (int i = 0; i < size; i++)
-        segment.spaces[i] = pc_add_scratch_like(schedule, segment_of(result, 0, most)).base;
+        segment.spaces[i] = pc_add_scratch_like(schedule, pc_items_up_to(&result, 0, most)).base;
+    struct pc_data own = pc_block(blocks, rank);
     for (int64_t first = 0; first < longest; first += most) {
-        segment.own = segment_of(pc_block(blocks, rank), first, most);
-        segment.result = segment_of(result, first, most);
+        segment.own = pc_items_up_to(&own, first, most);
+        segment.result = pc_items_up_to(&result, first, most);
         for (int distance = 1; distance < size; distance++) {
             int to = (rank + distance) % size, from = (rank - distance + size) % size;
-            struct pc_data share = segment_of(pc_block(blocks, to), first, most);
+            struct pc_data block = pc_block(blocks, to),
+                           share = pc_items_up_to(&block, first, most);
             if (share.count || !first)
                 pc_add_send(schedule, to, share);
             if (segment.own.count || !first)

@@ -139,12 +139,19 @@ void pc_add_wait(struct pc_schedule *schedule)
         add_step(schedule, PC_STEP_WAIT, (struct pc_data){0});
 }
 
+void pc_add_copy_from(struct pc_schedule *schedule, int sender, struct pc_data to,
+                      struct pc_data from)
+{
+    struct pc_step *step = add_step(schedule, PC_STEP_COPY, to);
+    step->peer = sender;
+    step->source = from;
+    pc_hold(from.type);
+}
+
 void pc_add_copy(struct pc_schedule *schedule, struct pc_data to, struct pc_data from)
 {
-    if (to.base == from.base && to.count == from.count && to.type == from.type)
-        return;
-    add_step(schedule, PC_STEP_COPY, to)->source = from;
-    pc_hold(from.type);
+    if (to.base != from.base || to.count != from.count || to.type != from.type)
+        pc_add_copy_from(schedule, schedule->call.comm->rank, to, from);
 }
 
 void pc_add_reduce(struct pc_schedule *schedule, struct pc_data out, struct pc_data left,

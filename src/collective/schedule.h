@@ -15,11 +15,11 @@ enum pc_step_kind { PC_STEP_SEND, PC_STEP_RECEIVE, PC_STEP_WAIT, PC_STEP_COPY, P
 
 struct pc_step {
     enum pc_step_kind kind;
+    int peer;            /* the other end of a transfer, or whose data a copy takes */
     struct pc_data data; /* what is sent, or where the result goes */
     union {
         struct {
             struct pc_schedule *schedule;
-            int peer;
             bool inner; /* within the local group of an intercommunicator */
         };
         struct pc_data source;
@@ -86,6 +86,10 @@ void pc_add_wait(struct pc_schedule *schedule);
 
 /* Like a message to oneself: the sizes are checked. Adds nothing if the two are the same. */
 void pc_add_copy(struct pc_schedule *schedule, struct pc_data to, struct pc_data from);
+
+/* The same from data that another rank of the communicator has posted. */
+void pc_add_copy_from(struct pc_schedule *schedule, int sender, struct pc_data to,
+                      struct pc_data from);
 
 /* out = left OP right. `out` may be either; if it is `left`, then `right` may be overwritten. */
 void pc_add_reduce(struct pc_schedule *schedule, struct pc_data out, struct pc_data left,

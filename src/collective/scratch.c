@@ -1,5 +1,7 @@
 #include "collective/scratch.h"
 
+#include "base/error.h"
+
 #include <stdlib.h>
 
 enum { KEPT_PIECES = 8, KEPT_BYTES = 16 << 20 };
@@ -40,6 +42,11 @@ bool pc_scratch_take(struct pc_scratch **chain, struct pc_data *data)
     int64_t to_next_line = (int64_t)(-(uintptr_t)(piece + 1) % PC_CACHE_LINE);
     data->base = pc_offset(piece + 1, to_next_line + room.base);
     return true;
+}
+
+int pc_scratch_ran_out(void)
+{
+    return pc_fail(PC_ERR_NO_MEM, "there is no memory for this call's temporary buffers.");
 }
 
 static void trim(void)

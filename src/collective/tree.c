@@ -1,5 +1,7 @@
 #include "collective/tree.h"
 
+#include <stdbool.h>
+
 static bool contains(struct pc_span span, int rank)
 {
     return span.first <= rank && rank < span.end;
@@ -26,14 +28,4 @@ void pc_tree_place(int size, int rank, int root, struct pc_place *place)
             actor = handed.first;
         node = rank < middle ? left : right;
     }
-}
-
-void pc_combine(struct pc_op *op, const struct pc_data *out, const void *left, void *right)
-{
-    if (out->base != left || !op->function) {
-        pc_op_apply(op, left, right, out->base, out->count, out->type);
-        return;
-    }
-    pc_op_apply(op, left, right, right, out->count, out->type);
-    pc_data_copy(out, &(struct pc_data){right, out->count, out->type}, pc_data_size(out));
 }

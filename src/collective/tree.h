@@ -7,9 +7,6 @@
  */
 #pragma once
 
-#include "type/data.h"
-#include "type/op.h"
-
 struct pc_tree {
     int leaves, pairs;
 };
@@ -59,6 +56,3 @@ struct pc_place {
 };
 
 void pc_tree_place(int size, int rank, int root, struct pc_place *place);
-
-/* out = left OP right. `out` may be either; if it is `left`, then `right` may be overwritten. */
-void pc_combine(struct pc_op *op, const struct pc_data *out, const void *left, void *right);

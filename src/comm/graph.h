@@ -1,5 +1,4 @@
-/* Graph topologies, of which every rank holds the whole. Node i's edges end before edges[ends[i]].
- */
+/* Graph topologies, which every rank holds whole. Node i's edges end before edges[ends[i]]. */
 #pragma once
 
 #include "context/comm.h"

@@ -40,6 +40,7 @@ static struct {
 
 #define FIND(library, name) (hwloc.name = (__typeof__(hwloc.name))dlsym(library, "hwloc_" #name))
 
+/* Not through pc_module_open: hwloc starts no thread, so a static program can use it too. */
 static bool find_functions(void)
 {
     void *library = dlopen("libhwloc.so.15", RTLD_NOW | RTLD_LOCAL);

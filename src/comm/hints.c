@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-#define KINDS "mpi_memory_alloc_kinds"
 #define ASSERTED_KINDS "mpi_assert_memory_alloc_kinds"
 
 /* All are false until set. */
@@ -20,8 +19,8 @@ const char *pc_comm_memory_kinds(const struct pc_comm *comm)
 {
     const struct pc_entity *origin =
         comm->session ? &comm->session->entity : (struct pc_entity *)pc_builtin_comm(PC_COMM_WORLD);
-    const char *kinds = origin ? pc_info_lookup(origin->hints, KINDS) : NULL;
-    return kinds ? kinds : "mpi,system";
+    const char *kinds = origin ? pc_info_lookup(origin->hints, PC_MEMORY_KINDS_KEY) : NULL;
+    return kinds ? kinds : PC_DEFAULT_MEMORY_KINDS;
 }
 
 static const char *next_item(const char *list)
@@ -77,6 +76,6 @@ int pc_comm_get_info(const struct pc_comm *comm, struct pc_info **info)
     for (size_t i = 0; i < PC_COUNT_OF(assertions); i++)
         if (!pc_info_lookup(*info, assertions[i]))
             pc_info_put(*info, assertions[i], "false");
-    pc_info_put(*info, KINDS, pc_comm_memory_kinds(comm));
+    pc_info_put(*info, PC_MEMORY_KINDS_KEY, pc_comm_memory_kinds(comm));
     return 0;
 }

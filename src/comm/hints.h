@@ -4,6 +4,9 @@
 #include "context/comm.h"
 #include "object/info.h"
 
+#define PC_MEMORY_KINDS_KEY "mpi_memory_alloc_kinds"
+#define PC_DEFAULT_MEMORY_KINDS "mpi,system"
+
 /* Takes the keys that it knows, where their values are valid, and ignores the rest. */
 int pc_comm_set_info(struct pc_comm *comm, const struct pc_info *info);
 int pc_comm_get_info(const struct pc_comm *comm, struct pc_info **info);

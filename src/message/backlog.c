@@ -6,10 +6,7 @@
 #include "message/progress.h"
 #include "message/remote.h"
 
-enum {
-    FEW_CHUNKS = 4 * PC_CHUNK_BYTES,
-    FITS_SHUTTLES = 2 * PC_SHUTTLES_GIVEN * PC_SHUTTLE_BYTES,
-};
+enum { FITS_SHUTTLES = 2 * PC_SHUTTLES_GIVEN * PC_SHUTTLE_BYTES };
 
 /* An entry that owns its bytes. */
 struct posted_copy {
@@ -28,8 +25,7 @@ int64_t pc_fragment_bytes(int64_t bytes)
     if (bytes > FITS_SHUTTLES)
         return PC_LARGEST_FRAGMENT;
     /* Equal parts: shuttles go back in another order, and only what was read of each is cached. */
-    int64_t most = bytes <= FEW_CHUNKS ? PC_CHUNK_BYTES : PC_SHUTTLE_BYTES;
-    int64_t parts = pc_max((bytes + most - 1) / most, 1);
+    int64_t parts = pc_max((bytes + PC_SHUTTLE_BYTES - 1) / PC_SHUTTLE_BYTES, 1);
     return pc_round_up(pc_max((bytes + parts - 1) / parts, 1), PC_CACHE_LINE);
 }
 
@@ -58,16 +54,10 @@ static bool send_fragments(struct pc_peer *peer, struct pc_outgoing *outgoing)
         struct pc_fragment fragment;
         if (sent == PC_LINK_CHUNKS || !pc_link_reserve_fragment(link, (size_t)wanted, &fragment))
             return false;
-        int64_t length = (int64_t)fragment.length;
-        /* A shuttle is in this core's cache already, and leaves nothing to choose. */
-        if (fragment.chunk && !pc_place_is_shuttle(fragment.chunk))
-            pc_fragment_write(&peer->writer, outgoing->data, outgoing->offset, fragment.payload,
-                              length);
-        else
-            pc_data_pack(outgoing->data, outgoing->offset, fragment.payload, length);
+        pc_peer_write(peer, outgoing->data, outgoing->offset, &fragment);
         label_fragment(outgoing);
         pc_link_commit_fragment(link, outgoing->kind, outgoing->label, &fragment);
-        outgoing->offset += length;
+        outgoing->offset += (int64_t)fragment.length;
     }
     return true;
 }
@@ -98,6 +88,13 @@ static bool send_some(struct pc_peer *peer, struct pc_outgoing *outgoing)
                                     : send_packet(&peer->link, outgoing);
 }
 
+/* A wire's credit rings the bell without being asked to. */
+static void await_space(struct pc_peer *peer, bool on)
+{
+    if (!peer->wire)
+        pc_link_await_space(&peer->link, on);
+}
+
 void pc_backlog_add(struct pc_peer *peer, struct pc_outgoing *outgoing)
 {
     pc_list_init(&outgoing->node);
@@ -110,8 +107,7 @@ void pc_backlog_add(struct pc_peer *peer, struct pc_outgoing *outgoing)
     pc_message_counters.backlog_entries++;
     if (pc_list_is_empty(&peer->waiting)) {
         pc_list_append(&waiting_peers, &peer->waiting);
-        if (!peer->wire)
-            pc_link_await_space(&peer->link, true);
+        await_space(peer, true);
         pc_hook_enable(&hook);
     }
 }
@@ -159,8 +155,7 @@ static bool advance_backlogs(void)
         node = node->next;
         if (pc_list_is_empty(&peer->backlog)) {
             pc_list_remove(&peer->waiting);
-            if (!peer->wire)
-                pc_link_await_space(&peer->link, false);
+            await_space(peer, false);
         }
     }
     if (pc_list_is_empty(&waiting_peers))
@@ -173,15 +168,21 @@ static void free_copy(struct pc_outgoing *outgoing)
     free(PC_CONTAINER(outgoing, struct posted_copy, outgoing));
 }
 
-void pc_backlog_replace_by_copy(struct pc_outgoing *outgoing)
+/* An entry like the original, which owns a copy of its stream. */
+static struct pc_outgoing *copy_of(const struct pc_outgoing *original)
 {
-    struct posted_copy *copy = pc_resize(NULL, 1, sizeof *copy + (size_t)outgoing->end);
-    pc_stream_read(outgoing->data, 0, copy->payload, outgoing->end);
-    copy->data = pc_bytes(copy->payload, outgoing->end);
-    copy->outgoing = *outgoing;
+    struct posted_copy *copy = pc_resize(NULL, 1, sizeof *copy + (size_t)original->end);
+    pc_stream_read(original->data, 0, copy->payload, original->end);
+    copy->data = pc_bytes(copy->payload, original->end);
+    copy->outgoing = *original;
     copy->outgoing.data = &copy->data;
     copy->outgoing.sent = free_copy;
-    pc_list_append(&outgoing->node, &copy->outgoing.node);
+    return &copy->outgoing;
+}
+
+void pc_backlog_replace_by_copy(struct pc_outgoing *outgoing)
+{
+    pc_list_append(&outgoing->node, &copy_of(outgoing)->node);
     pc_list_remove(&outgoing->node);
 }
 
@@ -190,18 +191,27 @@ size_t pc_post_most(int process)
     return (size_t)pc_peer_packet_most(pc_peer(process));
 }
 
-static bool post_at_once(struct pc_peer *peer, enum pc_packet_kind kind, struct pc_label label,
+static bool post_by_wire(struct pc_wire *wire, enum pc_packet_kind kind, struct pc_label label,
                          const void *payload, size_t length)
 {
-    void *place =
-        peer->wire ? pc_remote_reserve(peer->wire, length) : pc_link_reserve(&peer->link, length);
+    void *place = pc_remote_reserve(wire, length);
     if (pc_unlikely(!place))
         return false;
     pc_copy(place, payload, length);
+    pc_net_commit(kind, label, 0);
+    return true;
+}
+
+static bool post_at_once(struct pc_peer *peer, enum pc_packet_kind kind, struct pc_label label,
+                         const void *payload, size_t length)
+{
     if (peer->wire)
-        pc_net_commit(kind, label, 0);
-    else
-        pc_link_commit(&peer->link, kind, label, length);
+        return post_by_wire(peer->wire, kind, label, payload, length);
+    void *place = pc_link_reserve(&peer->link, length);
+    if (pc_unlikely(!place))
+        return false;
+    pc_copy(place, payload, length);
+    pc_link_commit(&peer->link, kind, label, length);
     return true;
 }
 
@@ -211,13 +221,7 @@ void pc_post(int process, enum pc_packet_kind kind, struct pc_label label, const
     struct pc_peer *peer = pc_linked_peer(process);
     if (pc_list_is_empty(&peer->backlog) && post_at_once(peer, kind, label, payload, length))
         return;
-    struct posted_copy *copy = pc_resize(NULL, 1, sizeof *copy + length);
-    pc_copy(copy->payload, payload, length);
-    copy->data = pc_bytes(copy->payload, (int64_t)length);
-    copy->outgoing = (struct pc_outgoing){.kind = kind,
-                                          .label = label,
-                                          .data = &copy->data,
-                                          .end = (int64_t)length,
-                                          .sent = free_copy};
-    pc_backlog_add(peer, &copy->outgoing);
+    struct pc_data data = pc_bytes(payload, (int64_t)length);
+    struct pc_outgoing packet = {.kind = kind, .label = label, .data = &data, .end = data.count};
+    pc_backlog_add(peer, copy_of(&packet));
 }

@@ -128,7 +128,7 @@ static void feed_ready_receiver(struct pc_send *send, int64_t size)
     int64_t pause = pc_min(size / BYTES_PER_NANOSECOND, LONGEST_PAUSE), since = pc_nanoseconds();
     while (!pc_request_is_complete(&send->request) && pc_nanoseconds() - since < pause) {
         uint64_t tail = send->peer->link.tail;
-        pc_transport_poll();
+        pc_transport_poll(true);
         pc_backlog_advance(send->peer);
         if (send->peer->link.tail != tail)
             since = pc_nanoseconds();

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "message/receive.h"
 
 struct exchange {
     struct pc_request request;
@@ -14,11 +15,12 @@ int pc_sendrecv(const struct pc_data *send, int dest, int send_tag, const struct
                 int source, int receive_tag, struct pc_comm *comm, struct pc_status *status)
 {
     struct pc_route to = pc_user_route(comm, dest, send_tag);
+    if (pc_route_try_send(&to, send))
+        return pc_recv(receive, source, receive_tag, comm, status);
     struct pc_route from = pc_user_route(comm, source, receive_tag);
-    struct pc_request *sending = pc_route_try_send(&to, send) ? NULL : pc_route_send(&to, send);
+    struct pc_request *sending = pc_route_send(&to, send);
     struct pc_request *receiving = pc_route_receive(&from, receive);
-    if (sending)
-        pc_request_finish(sending, NULL);
+    pc_request_finish(sending, NULL);
     return pc_request_finish(receiving, status);
 }
 

@@ -55,8 +55,3 @@ void pc_fragment_write(struct pc_fragment_writer *writer, const struct pc_data *
     else
         write_one_way(way, data, offset, to, bytes);
 }
-
-void pc_fragment_read(const struct pc_data *data, int64_t offset, const void *from, int64_t bytes)
-{
-    pc_data_unpack(data, offset, from, pc_min(bytes, pc_data_size(data) - offset));
-}

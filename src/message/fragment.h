@@ -19,6 +19,3 @@ struct pc_fragment_writer {
 /* The bytes are visible once a later release store is. */
 void pc_fragment_write(struct pc_fragment_writer *writer, const struct pc_data *data,
                        int64_t offset, void *to, int64_t bytes);
-
-/* Drops whatever lies past the end of the buffer. */
-void pc_fragment_read(const struct pc_data *data, int64_t offset, const void *from, int64_t bytes);

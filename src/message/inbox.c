@@ -3,6 +3,7 @@
 #include "base/spares.h"
 #include "message/backlog.h"
 #include "message/lifecycle.h"
+#include "message/progress.h"
 #include "message/remote.h"
 #include "message/stream.h"
 #include "transport/shm/inlet.h"
@@ -153,11 +154,8 @@ static const struct pc_list *bucket_for(const struct pc_matcher *matcher,
 
 /* Many posted receives do not fit the cache. So this fetches the bucket of a later packet, and
  * the receive of a nearer one, whose bucket it fetched before. */
-PC_INLINE void look_ahead(const struct pc_matcher *matcher, const struct pc_packet *packet)
+PC_INLINE void look_ahead(const struct pc_matcher *matcher, const struct pc_ring_slot *slot)
 {
-    const struct pc_ring_slot *slot = pc_packet_slot(packet);
-    if (!slot)
-        return;
     __builtin_prefetch(bucket_for(matcher, slot + 2L * LOOKAHEAD));
     const char *receive = pc_offset(bucket_for(matcher, slot + LOOKAHEAD)->next,
                                     -(int64_t)offsetof(struct pc_receive, posted));
@@ -166,28 +164,58 @@ PC_INLINE void look_ahead(const struct pc_matcher *matcher, const struct pc_pack
         __builtin_prefetch(pc_offset(receive, (int64_t)at));
 }
 
+PC_INLINE void complete_short(struct pc_matcher *matcher, struct pc_receive *receive,
+                              const struct pc_label *label, const void *payload, size_t length)
+{
+    unpost(matcher, receive);
+    int64_t fitting =
+        pc_receive_match(receive, envelope_in(label), label->word[PC_WORD_STAMP], (int64_t)length);
+    pc_stream_write_within(&receive->data, 0, payload, fitting);
+    pc_request_complete(&receive->request);
+}
+
+/* Goes on with the messages after this one, while their nonblocking receives are posted. A receive
+ * may take its communicator with it, which clears `latest`. */
+PC_NOINLINE static void complete_followers(const struct pc_packet *packet)
+{
+    struct pc_followers followers = pc_packet_followers(packet);
+    for (const struct pc_ring_slot *slot; (slot = pc_follower(&followers, PC_PACKET_SHORT)) &&
+                                          slot->label.word[PC_WORD_CONTEXT] == latest.context;
+         pc_follower_pass(&followers)) {
+        struct pc_matcher *matcher = latest.matcher;
+        if (matcher->posted_index.count > CACHED_RECEIVES)
+            look_ahead(matcher, slot);
+        struct pc_posted *posted = pc_matcher_find_posted(matcher, envelope_in(&slot->label));
+        if (!posted)
+            break;
+        struct pc_receive *receive = PC_CONTAINER(posted, struct pc_receive, posted);
+        if (receive->blocking)
+            break;
+        pc_message_counters.short_bytes += slot->length;
+        complete_short(matcher, receive, &slot->label, slot->payload, slot->length);
+    }
+    pc_followers_end(packet, followers);
+}
+
 static void on_short(const struct pc_packet *packet)
 {
     struct pc_matcher *matcher = matcher_for(packet);
     if (pc_unlikely(!matcher))
         return;
-    int64_t size = (int64_t)packet->length;
     pc_message_counters.short_bytes += packet->length;
-    if (pc_unlikely(matcher->posted_index.count > CACHED_RECEIVES))
-        look_ahead(matcher, packet);
     struct pc_posted *posted = pc_matcher_find_posted(matcher, envelope_of(packet));
     if (!posted) {
         keep_short(matcher, packet);
         return;
     }
     struct pc_receive *receive = PC_CONTAINER(posted, struct pc_receive, posted);
-    unpost(matcher, receive);
-    int64_t fitting =
-        pc_receive_match(receive, envelope_of(packet), packet->label.word[PC_WORD_STAMP], size);
-    pc_stream_write_within(&receive->data, 0, packet->payload, fitting);
-    if (receive->blocking)
+    bool ends_a_wait = receive->blocking;
+    complete_short(matcher, receive, &packet->label, packet->payload, packet->length);
+    if (!ends_a_wait && pc_message_counters.posted_receives)
+        complete_followers(packet);
+    /* A sender that is a step ahead would otherwise have its next message copied aside. */
+    if (ends_a_wait || !pc_message_counters.posted_receives)
         pc_inlet_pause(packet->inlet);
-    pc_request_complete(&receive->request);
 }
 
 static void on_offer(const struct pc_packet *packet)
@@ -250,21 +278,51 @@ void pc_message_deliver(struct pc_message *message, struct pc_receive *receive)
     pc_receive_deliver(receive, &message->heading, message->bytes, message->present);
 }
 
-bool pc_inbox_take_whole(struct pc_matcher *matcher, struct pc_envelope wanted,
-                         const struct pc_data *data, struct pc_status *status)
+PC_INLINE bool hand_over(struct pc_envelope envelope, const void *bytes, int64_t size,
+                         const struct pc_simple_receive *receive)
+{
+    if (!pc_matches(receive->wanted, envelope) || size > pc_data_size(receive->data))
+        return false;
+    pc_stream_write_within(receive->data, 0, bytes, size);
+    if (receive->status)
+        *receive->status = (struct pc_status){
+            .source = envelope.source, .tag = envelope.tag, .bytes = size, .filled = true};
+    return true;
+}
+
+PC_NOINLINE static bool take_oldest(struct pc_matcher *matcher,
+                                    const struct pc_simple_receive *receive)
 {
     struct pc_message *message =
         PC_CONTAINER(matcher->arrived.next, struct pc_message, arrived.order);
-    struct pc_envelope envelope = message->arrived.envelope;
-    int64_t size = message->heading.offer.size;
-    if (!pc_matches(wanted, envelope) || message->heading.offer.kind != PC_OFFER_EAGER ||
-        message->present < size || size > pc_data_size(data))
+    const struct pc_offer *offer = &message->heading.offer;
+    if (offer->kind != PC_OFFER_EAGER || message->present < offer->size ||
+        !hand_over(message->arrived.envelope, message->bytes, offer->size, receive))
         return false;
-    pc_stream_write_within(data, 0, message->bytes, size);
-    if (status)
-        *status = (struct pc_status){
-            .source = envelope.source, .tag = envelope.tag, .bytes = size, .filled = true};
     pc_message_free(dequeue(matcher, &message->arrived));
+    return true;
+}
+
+bool pc_inbox_take_simply(struct pc_comm *comm, const struct pc_simple_receive *receive)
+{
+    struct pc_matcher *matcher = pc_matcher_of(comm, PC_CHANNEL_USER);
+    if (!pc_list_is_empty(&matcher->arrived))
+        return take_oldest(matcher, receive);
+    /* A long message needs a request, which is best made while it is still on its way. */
+    if (pc_data_size(receive->data) > PC_SHORT_MOST)
+        return false;
+    const struct pc_ring_slot *slot = pc_peek_if_idle();
+    if (!slot || slot->kind != PC_PACKET_SHORT ||
+        slot->label.word[PC_WORD_CONTEXT] != comm->context + PC_CHANNEL_USER)
+        return false;
+    struct pc_envelope envelope = envelope_in(&slot->label);
+    size_t length = slot->length;
+    const void *bytes = slot->chunk ? pc_transport_peek_chunk() : pc_slot_payload(slot, length);
+    if (pc_matcher_find_posted(matcher, envelope) ||
+        !hand_over(envelope, bytes, (int64_t)length, receive))
+        return false;
+    pc_message_counters.short_bytes += length;
+    pc_transport_skip();
     return true;
 }
 

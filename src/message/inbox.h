@@ -44,10 +44,16 @@ PC_INLINE void pc_inbox_receive(struct pc_receive *receive, const struct pc_rout
     pc_message_counters.posted_receives++;
 }
 
-/* The whole of a receive whose message is the oldest waiting, complete, and owed no answer.
- * Returns false if this one needs a request. Some message is waiting. `status` may be NULL. */
-bool pc_inbox_take_whole(struct pc_matcher *matcher, struct pc_envelope wanted,
-                         const struct pc_data *data, struct pc_status *status);
+/* A blocking receive of the user's, with no request. */
+struct pc_simple_receive {
+    struct pc_envelope wanted;
+    const struct pc_data *data;
+    struct pc_status *status; /* may be NULL */
+};
+
+/* The whole of it, if its message is complete, fits, is owed no answer, and is next in turn: the
+ * oldest that waits, or else the next packet to come. Returns false if it needs a request. */
+bool pc_inbox_take_simply(struct pc_comm *comm, const struct pc_simple_receive *receive);
 
 /* Takes back a receive that is posted. */
 void pc_inbox_withdraw(struct pc_receive *receive);

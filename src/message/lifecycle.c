@@ -69,9 +69,16 @@ static bool is_settled(void *unused)
     return pc_backlogs_are_empty() && !pc_receives_are_under_way() && !has_unanswered_send(NULL);
 }
 
-void pc_messages_settle(void)
+void pc_messages_catch_up(void)
 {
     pc_advance();
+    if (pc_spread.networked)
+        pc_remote_catch_up();
+}
+
+void pc_messages_settle(void)
+{
+    pc_messages_catch_up();
     pc_wait_until(is_settled, NULL);
     if (pc_spread.networked)
         pc_remote_settle();
@@ -91,6 +98,8 @@ static bool comm_is_settled(void *argument)
 void pc_comm_settle(struct pc_comm *comm)
 {
     pc_wait_until(comm_is_settled, comm);
+    if (pc_spread.networked)
+        pc_remote_settle_comm(comm);
 }
 
 void pc_messages_forget(int process)

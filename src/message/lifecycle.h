@@ -15,6 +15,9 @@ void pc_buffer_drop(struct pc_attachment **slot);
 /* The same for the process's own buffer. */
 void pc_process_buffer_drop(void);
 
+/* Handles every packet that has reached this process. One poll may leave some of the network's. */
+void pc_messages_catch_up(void);
+
 /* Waits until nothing that was posted or matched depends on this process any more. That includes
  * sends whose requests the user has freed. */
 void pc_messages_settle(void);

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 
-enum { LONGEST_SCAN = 8, FIRST_ROOM = 16, LOOKAHEAD = 8 };
+enum { LONGEST_SCAN = 8, FIRST_ROOM = 16 };
 
 static void file(const struct pc_index *index, struct pc_index_entry *entry)
 {
@@ -13,6 +13,8 @@ PC_COLD static void grow(struct pc_index *index)
 {
     struct pc_index old = *index;
     index->room = old.room ? 2 * old.room : FIRST_ROOM;
+    while (index->room < index->count)
+        index->room *= 2;
     index->shift = 64 - (unsigned)__builtin_ctzll(2 * index->room);
     index->buckets = pc_resize(NULL, 2 * index->room, sizeof *index->buckets);
     for (size_t i = 0; i < 2 * index->room; i++)
@@ -58,35 +60,29 @@ static struct pc_envelope key_of(struct pc_envelope envelope, int pattern)
                                 pattern & PC_WILD_TAG ? PC_ANY_TAG : envelope.tag};
 }
 
-/* Fetches the bucket for a receive in the queue, and returns the next one or the queue's end. */
-static struct pc_list *fetch_bucket(struct pc_matcher *matcher, struct pc_list *node)
-{
-    if (node == &matcher->posted)
-        return node;
-    uint64_t key = pc_envelope_bits(((struct pc_posted *)node)->entry.key);
-    __builtin_prefetch(pc_index_bucket(&matcher->posted_index, key));
-    return node->next;
-}
-
 static void index_posted(struct pc_matcher *matcher)
 {
-    struct pc_list *queue = &matcher->posted, *ahead = queue->next;
-    if (!matcher->posted_index.room)
-        grow(&matcher->posted_index);
     if (!matcher->posted_index.count)
         matcher->wild_patterns = 0;
-    for (int i = 0; i < LOOKAHEAD; i++)
-        ahead = fetch_bucket(matcher, ahead);
-    for (struct pc_list *node = queue->next, *next; node != queue; node = next) {
+    if (!matcher->posted_index.room)
+        grow(&matcher->posted_index);
+    /* Copies can stay in registers while the entries are written. */
+    struct pc_index index = matcher->posted_index;
+    uint64_t sequence = matcher->sequence;
+    for (struct pc_list *node = matcher->posted.next, *next; node != &matcher->posted;
+         node = next) {
         struct pc_posted *posted = (struct pc_posted *)node;
         next = node->next;
-        ahead = fetch_bucket(matcher, ahead);
         if (pc_unlikely((posted->entry.key.source | posted->entry.key.tag) < 0))
             matcher->wild_patterns |= 1U << pattern_of(posted->entry.key);
-        posted->sequence = ++matcher->sequence;
-        add_entry(&matcher->posted_index, &posted->entry);
+        posted->sequence = ++sequence;
+        file(&index, &posted->entry);
     }
-    pc_list_init(queue);
+    matcher->posted_index.count += sequence - matcher->sequence;
+    matcher->sequence = sequence;
+    pc_list_init(&matcher->posted);
+    if (matcher->posted_index.room < matcher->posted_index.count)
+        grow(&matcher->posted_index);
 }
 
 static struct pc_posted *look_up_posted(struct pc_matcher *matcher, struct pc_envelope envelope)

@@ -11,7 +11,7 @@
 #include "parcell/constants.h"
 
 /* A pattern says which of source and tag are wildcards. Having both needs no index of messages. */
-enum { PC_WILD_SOURCE = 1, PC_WILD_TAG = 2, PC_PATTERNS = 4, PC_INDEXED_PATTERNS = 3 };
+enum { PC_WILD_SOURCE = 1, PC_WILD_TAG = 2, PC_INDEXED_PATTERNS = 3 };
 
 struct pc_envelope {
     int source, tag;

@@ -10,7 +10,7 @@
 enum { POLLS_PER_LOOK = 256 /* at the clock */, TESTS_PER_YIELD = 4096, TURNS_BEFORE_MOVING = 16 };
 
 /* These come with no pause between them: a quick answer is worth more than the power. */
-enum { EAGER_POLLS = 64 };
+enum { EAGER_POLLS = 64, POLLS_PER_MOMENT = 2048 };
 
 /* In nanoseconds. */
 enum {
@@ -21,13 +21,7 @@ enum {
     BETWEEN_MOVES = 20000000,
 };
 
-/* Yields in a row during which someone else took a short turn on this core. */
-static unsigned shared_turns;
-
-/* Until then, a yield may hand the core to someone who keeps it. A sleeper, unlike a yielder,
- * gets it back as soon as it is woken. */
-static int64_t yields_are_costly_until;
-
+static struct pc_turns lane_turns;
 static int64_t last_move;
 
 static void yield(void)
@@ -51,23 +45,35 @@ static void move_to_another_core(void)
         sched_setaffinity(0, sizeof allowed, &allowed);
 }
 
-static void learn(int64_t away, int64_t now)
+/* Ranks wait for different numbers of turns, or both of a pair would move. */
+static void consider_moving(int64_t now)
 {
-    shared_turns = away > ANOTHER_RAN && away < ANOTHER_KEPT_THE_CORE ? shared_turns + 1 : 0;
-    if (away >= ANOTHER_KEPT_THE_CORE)
-        yields_are_costly_until = now + YIELDS_STAY_COSTLY;
-    /* Ranks wait for different numbers of turns, or both of a pair would move. */
-    if (!pc_self.crowded && shared_turns > TURNS_BEFORE_MOVING * (1U + pc_self.rank % 8U) &&
+    if (!pc_self.crowded && lane_turns.shared > TURNS_BEFORE_MOVING * (1U + pc_self.rank % 8U) &&
         now - last_move > BETWEEN_MOVES) {
         move_to_another_core();
         last_move = now;
-        shared_turns = 0;
+        lane_turns.shared = 0;
     }
 }
 
-bool pc_idle(struct pc_patience *patience)
+/* Returns the time at which it has the core again. */
+static int64_t yield_and_learn(struct pc_turns *turns, int64_t now)
 {
-    bool polite = pc_self.crowded || shared_turns || pc_lane_is_wanted();
+    if (turns == &lane_turns)
+        yield();
+    else
+        sched_yield();
+    int64_t back = pc_nanoseconds(), away = back - now;
+    turns->shared = away > ANOTHER_RAN && away < ANOTHER_KEPT_THE_CORE ? turns->shared + 1 : 0;
+    if (away >= ANOTHER_KEPT_THE_CORE)
+        turns->costly_until = back + YIELDS_STAY_COSTLY;
+    if (turns == &lane_turns)
+        consider_moving(back);
+    return back;
+}
+
+PC_INLINE bool idle(struct pc_patience *patience, struct pc_turns *turns, bool polite)
+{
     if (!polite && ++patience->polls % POLLS_PER_LOOK) {
         if (patience->polls > EAGER_POLLS)
             pc_relax();
@@ -80,14 +86,32 @@ bool pc_idle(struct pc_patience *patience)
         return false;
     if (!polite && now - patience->yielded < BETWEEN_YIELDS)
         return true;
-    if (now < yields_are_costly_until) {
-        shared_turns = 0;
+    if (now < turns->costly_until) {
+        turns->shared = 0;
         return false;
     }
-    yield();
-    patience->yielded = pc_nanoseconds();
-    learn(patience->yielded - now, patience->yielded);
+    patience->yielded = yield_and_learn(turns, now);
     return true;
+}
+
+static bool lane_is_polite(void)
+{
+    return pc_self.crowded || lane_turns.shared || pc_lane_is_wanted();
+}
+
+int pc_polls_in_a_moment(void)
+{
+    return lane_is_polite() ? 1 : POLLS_PER_MOMENT;
+}
+
+bool pc_idle(struct pc_patience *patience)
+{
+    return idle(patience, &lane_turns, lane_is_polite());
+}
+
+bool pc_idle_apart(struct pc_patience *patience, struct pc_turns *turns, bool crowded)
+{
+    return idle(patience, turns, crowded || turns->shared);
 }
 
 void pc_idle_once(void)

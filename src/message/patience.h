@@ -13,8 +13,23 @@ struct pc_patience {
     int64_t since, yielded; /* when it first looked at the clock, and last yielded */
 };
 
+/* What has been learned of a thread's core. All zeros at first. */
+struct pc_turns {
+    unsigned shared; /* yields in a row during which someone else took a short turn */
+
+    /* Until then, a yield may hand the core to someone who keeps it. A sleeper, unlike a yielder,
+     * gets it back as soon as it is woken. */
+    int64_t costly_until;
+};
+
+/* How often to poll before a wait begins in earnest: for some microseconds at most. */
+int pc_polls_in_a_moment(void);
+
 /* Lets a little time pass, perhaps with the lane unlocked. Returns false if it is time to sleep. */
 bool pc_idle(struct pc_patience *patience);
 
-/* The same for a call that tests, and so cannot sleep. */
+/* The same for a thread that does not hold the lane, and has turns of its own. */
+bool pc_idle_apart(struct pc_patience *patience, struct pc_turns *turns, bool crowded);
+
+/* Like pc_idle, for a call that tests, and so cannot sleep. */
 void pc_idle_once(void);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "job/spread.h"
+#include "message/stream.h"
 
 struct pc_peer **pc_peers;
 int pc_peer_capacity;
@@ -35,4 +36,15 @@ struct pc_peer *pc_linked_peer(int process)
     if (pc_unlikely(!peer->link.ring && !peer->wire))
         pc_link_open(&peer->link, process);
     return peer;
+}
+
+void pc_peer_write(struct pc_peer *peer, const struct pc_data *data, int64_t offset,
+                   const struct pc_fragment *fragment)
+{
+    int64_t length = (int64_t)fragment->length;
+    /* A shuttle is in this core's cache already, and leaves nothing to choose. */
+    if (fragment->chunk && !pc_place_is_shuttle(fragment->chunk))
+        pc_fragment_write(&peer->writer, data, offset, fragment->payload, length);
+    else
+        pc_stream_read(data, offset, fragment->payload, length);
 }

@@ -38,6 +38,10 @@ struct pc_peer *pc_peer(int process);
 /* The same, with its link open unless it has a wire. */
 struct pc_peer *pc_linked_peer(int process);
 
+/* Fills a fragment that is reserved on the peer's link, from part of a stream. */
+void pc_peer_write(struct pc_peer *peer, const struct pc_data *data, int64_t offset,
+                   const struct pc_fragment *fragment);
+
 static inline int64_t pc_peer_packet_most(const struct pc_peer *peer)
 {
     return peer->wire ? (int64_t)pc_net_packet_most() : PC_PACKET_MOST;

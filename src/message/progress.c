@@ -51,14 +51,35 @@ PC_NOINLINE static bool run_hooks(void)
     return moved;
 }
 
-bool pc_advance(void)
+static void grant_now_and_then(void)
 {
-    bool moved = pc_transport_poll();
+    if (pc_unlikely(++busy_polls % BUSY_POLLS_PER_GRANT == 0))
+        pc_transport_grant();
+}
+
+PC_INLINE bool advance(bool may_pause)
+{
+    bool moved = pc_transport_poll(may_pause);
     if (hook_count)
         moved |= run_hooks();
-    if (!moved || ++busy_polls % BUSY_POLLS_PER_GRANT == 0)
+    if (moved)
+        grant_now_and_then();
+    else
         pc_transport_grant();
     return moved;
+}
+
+bool pc_advance(void)
+{
+    return advance(false);
+}
+
+const struct pc_ring_slot *pc_peek_if_idle(void)
+{
+    if (pc_unlikely(hook_count || duties))
+        return NULL;
+    grant_now_and_then();
+    return pc_transport_peek(pc_polls_in_a_moment());
 }
 
 /* A rank that is asked for a statement makes it in its next wait or test. */
@@ -108,7 +129,7 @@ void pc_wait_for(bool (*holds)(void *argument), void *argument, const struct pc_
             break;
         if (moved)
             pc_foresee_stream();
-        moved = pc_advance();
+        moved = advance(true);
         if (moved) {
             patience = (struct pc_patience){0};
             stirred = true;

@@ -1,9 +1,10 @@
-/* The one wait loop, under every blocking call. */
+/* The one wait loop, under every call that blocks for more than a moment. */
 #pragma once
 
 #include "base/list.h"
 
 struct pc_request;
+struct pc_ring_slot;
 struct pc_route;
 
 /* Work that a later folder wants done whenever the process waits or tests. */
@@ -37,11 +38,15 @@ struct pc_awaited {
 
 void pc_wait_for(bool (*holds)(void *argument), void *argument, const struct pc_awaited *awaited);
 
-/* Advances everything once. Returns true if anything moved. */
+/* A moment's wait for one packet, as pc_transport_peek, if the process has nothing else to do. */
+const struct pc_ring_slot *pc_peek_if_idle(void);
+
+/* Advances everything once, and handles all that has arrived in the rings, which a wait need not.
+ * Returns true if anything moved. */
 bool pc_advance(void);
 
-/* The same, for a call that tests. If nothing moved, it lets other threads have
- * the lane, and a crowded process gives up its core. */
+/* The same, for a call that tests. If nothing moved, it lets other threads have the lane, and a
+ * crowded process gives up its core. */
 void pc_poll(void);
 void pc_poll_for(const struct pc_awaited *awaited);
 

@@ -1,7 +1,7 @@
 /* The packets of a message.
  *
- * A message that fits one packet is one SHORT packet. Any other starts with an OFFER,
- * which is matched in its place. Both have the envelope as their label.
+ * A message that fits one packet is one SHORT packet. Any other starts with an OFFER, which is
+ * matched in its place. Both have the envelope as their label.
  *
  *   eager         OFFER, and PUSHED fragments at once
  *   confirmed     the same, and the receiver answers READ once it has matched the OFFER
@@ -20,6 +20,7 @@
 #include "message/route.h"
 #include "transport/packet.h"
 #include "transport/shm/claim.h"
+#include "transport/shm/pool.h"
 
 enum { PC_WORD_CONTEXT, PC_WORD_SOURCE, PC_WORD_TAG, PC_WORD_STAMP };
 enum { PC_WORD_SEND, PC_WORD_RECEIVE };
@@ -35,6 +36,10 @@ struct pc_offer {
 };
 
 enum { PC_ENCLOSED_MOST = 256 };
+
+/* On one host, a SHORT packet longer than PC_PACKET_MOST must find a shuttle or free chunks at
+ * once. Otherwise its message starts with an OFFER. */
+enum { PC_SHORT_MOST = PC_SHUTTLE_BYTES };
 
 /* The payload of PULL. In SHARE, `start` is the receiver's address; in READ and WRITTEN, unused. */
 struct pc_range {

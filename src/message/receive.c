@@ -6,7 +6,8 @@ struct pc_spares pc_spare_receives = {.size = sizeof(struct pc_receive)};
 
 void pc_receive_nothing(struct pc_receive *receive)
 {
-    receive->request.status = pc_no_process_status();
+    receive->request.status =
+        (struct pc_status){.source = PC_PROC_NULL, .tag = PC_ANY_TAG, .filled = true};
     pc_request_complete(&receive->request);
 }
 
@@ -48,11 +49,10 @@ struct pc_request *pc_route_receive(const struct pc_route *route, const struct p
 int pc_recv(const struct pc_data *data, int source, int tag, struct pc_comm *comm,
             struct pc_status *status)
 {
-    struct pc_route route = pc_user_route(comm, source, tag);
-    struct pc_matcher *matcher = pc_matcher_of(comm, PC_CHANNEL_USER);
-    if (!pc_list_is_empty(&matcher->arrived) && pc_likely(!pc_lane.observed) &&
-        pc_inbox_take_whole(matcher, (struct pc_envelope){source, tag}, data, status))
+    if (pc_likely(source != PC_PROC_NULL && !pc_lane.observed) &&
+        pc_inbox_take_simply(comm, &(struct pc_simple_receive){{source, tag}, data, status}))
         return 0;
+    struct pc_route route = pc_user_route(comm, source, tag);
     struct pc_receive *receive = pc_receive_start(&route, data);
     receive->blocking = true;
     return pc_request_finish(&receive->request, status);

@@ -77,9 +77,3 @@ void pc_message_blame(struct pc_message *message);
 
 /* Makes MPI_MESSAGE_NO_PROC usable. */
 void pc_probes_start(void);
-
-/* What a receive or a probe reports for MPI_PROC_NULL. */
-static inline struct pc_status pc_no_process_status(void)
-{
-    return (struct pc_status){.source = PC_PROC_NULL, .tag = PC_ANY_TAG, .filled = true};
-}

@@ -7,6 +7,7 @@
 #include "message/lifecycle.h"
 #include "message/outbox.h"
 #include "message/remote.h"
+#include "message/stream.h"
 #include "message/tracing.h"
 #include "transport/inlet.h"
 #include "type/bulk.h"
@@ -14,7 +15,7 @@
 /* Below this, the system call alone costs more than the pipeline. */
 enum { SMALLEST_SINGLE_COPY = 8 * 1024 };
 
-enum { MAY_OUTGROW_CACHES = 2 << 20 };
+enum { MAY_OUTGROW_CACHES = 8 << 20 };
 
 /* The receives of long messages, by id. */
 static struct pc_handles accepted = PC_HANDLES(1U << 31, 5, 26);
@@ -63,7 +64,7 @@ static void account(struct pc_receive *receive, struct pc_peer *peer, int64_t by
         pc_pace_end(receive->pace, receive->request.status.bytes, pc_nanoseconds());
     if (receive->times_stores)
         pc_pace_end(&peer->stores, receive->request.status.bytes, pc_nanoseconds());
-    if (inlet && receive->blocking)
+    if (inlet)
         pc_inlet_pause(inlet);
     under_way--;
     pc_request_complete(&receive->request);
@@ -203,7 +204,7 @@ void pc_receive_deliver(struct pc_receive *receive, const struct pc_heading *hea
 {
     const struct pc_offer *offer = &heading->offer;
     pc_receive_match(receive, heading->envelope, heading->stamp, offer->size);
-    pc_fragment_read(&receive->data, 0, bytes, present);
+    pc_stream_write(&receive->data, 0, bytes, present);
     if (present < offer->size && offer->kind != PC_OFFER_LONG) {
         if (offer->kind == PC_OFFER_CONFIRMED)
             answer(heading, 0, PC_PACKET_READ, (struct pc_range){.bytes = offer->size});
@@ -231,7 +232,7 @@ static void take_fragment(struct pc_receive *receive, struct pc_peer *peer,
                             length);
         pc_finish_past_caches();
     } else {
-        pc_fragment_read(&receive->data, offset, packet->payload, length);
+        pc_stream_write(&receive->data, offset, packet->payload, length);
     }
     account(receive, peer, length, packet->inlet);
 }

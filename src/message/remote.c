@@ -25,18 +25,24 @@ struct rest {
 };
 
 struct piece {
-    struct source *source; /* NULL at the sender */
     uint32_t id;
     int64_t bytes;
+
+    /* At the receiver. */
+    struct source *source;
+    struct pc_list node;
 };
 
 static struct pc_map sources; /* by process */
+static struct pc_list awaited_pieces = PC_LIST_EMPTY(awaited_pieces);
 static struct pc_hook hook = {.advance = pc_net_poll};
 
 bool pc_send_short_by_wire(struct pc_wire *wire, struct pc_label envelope,
                            const struct pc_data *data)
 {
     int64_t size = pc_data_size(data);
+    if ((size_t)size > pc_net_packet_most() || !pc_is_eager(size))
+        return false;
     void *payload = pc_remote_reserve(wire, (size_t)size);
     if (!payload)
         return false;
@@ -78,6 +84,7 @@ static void on_piece_received(void *argument)
 {
     struct piece *piece = argument;
     struct pc_receive *receive = pc_receive_of_id(piece->id);
+    pc_list_remove(&piece->node);
     piece->source->asked -= piece->bytes;
     pc_message_counters.single_copy_bytes += (uint64_t)piece->bytes;
     if (receive)
@@ -92,15 +99,17 @@ static bool ask_for_piece(struct source *source, const struct pc_receive *receiv
 {
     struct pc_range range = {rest->range.start,
                              pc_min(rest->range.bytes, (int64_t)pc_net_bulk_most())};
-    struct piece piece = {source, rest->ids.word[PC_WORD_RECEIVE], range.bytes};
+    struct piece *piece = pc_alloc(sizeof *piece);
+    *piece = (struct piece){.id = receive->id, .bytes = range.bytes, .source = source};
     struct pc_bulk bulk = {.bytes = pc_offset(pc_data_start(&receive->data), range.start),
                            .length = (size_t)range.bytes,
                            .done = on_piece_received,
-                           .argument = pc_clone(&piece, sizeof piece)};
+                           .argument = piece};
     if (!pc_net_receive_bulk(pc_peer(source->process)->wire, &bulk)) {
-        free(bulk.argument);
+        free(piece);
         return false;
     }
+    pc_list_append(&awaited_pieces, &piece->node);
     struct pc_fetch fetch = {range, bulk.tag};
     pc_post(source->process, PC_PACKET_FETCH, rest->ids, &fetch, sizeof fetch);
     rest->range = (struct pc_range){range.start + range.bytes, rest->range.bytes - range.bytes};
@@ -151,7 +160,7 @@ static void on_piece_sent(void *argument)
 static void on_fetch(const struct pc_packet *packet)
 {
     const struct pc_fetch *fetch = packet->payload;
-    struct piece piece = {NULL, packet->label.word[PC_WORD_SEND], fetch->range.bytes};
+    struct piece piece = {.id = packet->label.word[PC_WORD_SEND], .bytes = fetch->range.bytes};
     const struct pc_send *send = pc_send_of_id(piece.id);
     struct pc_bulk bulk = {pc_offset(pc_data_start(&send->data), fetch->range.start),
                            (size_t)piece.bytes, fetch->tag, on_piece_sent,
@@ -180,6 +189,55 @@ void pc_remote_settle(void)
 {
     pc_net_flush();
     pc_wait_until(is_settled, NULL);
+}
+
+static struct pc_wire *known_wire(const struct pc_comm *comm, int rank)
+{
+    const struct pc_peer *peer = pc_known_peer(pc_group_process(comm->target, rank));
+    return peer ? peer->wire : NULL;
+}
+
+static bool is_acknowledged(void *wire)
+{
+    return pc_net_is_acknowledged(wire);
+}
+
+void pc_remote_settle_comm(const struct pc_comm *comm)
+{
+    struct pc_wire *wire;
+    for (int rank = 0; rank < comm->target->size; rank++)
+        if ((wire = known_wire(comm, rank)))
+            pc_net_ask(wire);
+    for (int rank = 0; rank < comm->target->size; rank++)
+        if ((wire = known_wire(comm, rank)))
+            pc_wait_until(is_acknowledged, wire);
+}
+
+static bool has_delivered(void *mark)
+{
+    return pc_net_has_delivered(*(const uint64_t *)mark);
+}
+
+void pc_remote_catch_up(void)
+{
+    uint64_t mark = pc_net_mark_arrivals();
+    pc_wait_until(has_delivered, &mark);
+}
+
+static bool awaits_no_piece(void *comm)
+{
+    for (struct pc_list *node = awaited_pieces.next; node != &awaited_pieces; node = node->next) {
+        const struct pc_receive *receive =
+            pc_receive_of_id(PC_CONTAINER(node, struct piece, node)->id);
+        if (receive && pc_receive_comm(receive) == comm)
+            return false;
+    }
+    return true;
+}
+
+void pc_remote_await_pieces(const struct pc_comm *comm)
+{
+    pc_wait_until(awaits_no_piece, (void *)comm);
 }
 
 void pc_remote_stop(void)

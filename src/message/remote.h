@@ -13,6 +13,16 @@ void pc_remote_stop(void);
 /* Waits until all that this process has sent is in its receivers' hands. */
 void pc_remote_settle(void);
 
+/* The same for the packets to a communicator's members. It needs no MPI call from them. */
+void pc_remote_settle_comm(const struct pc_comm *comm);
+
+/* Waits until the handlers have had all that has come from the network so far. */
+void pc_remote_catch_up(void);
+
+/* Waits for the bulk bytes that a communicator's receives have asked for. They may come after their
+ * send has ended, and after later packets. */
+void pc_remote_await_pieces(const struct pc_comm *comm);
+
 /* pc_net_reserve, counted. */
 static inline void *pc_remote_reserve(struct pc_wire *wire, size_t length)
 {
@@ -30,8 +40,7 @@ struct pc_claim pc_remote_claim(void);
 /* The send is cancelled once the answer comes, if it ever does. */
 void pc_remote_withdraw(const struct pc_send *send);
 
-/* Whether an offer, from any process, has not been withdrawn. With `accept`, it no longer can be.
- */
+/* Whether an offer, from any process, is not withdrawn. With `accept`, it no longer can be. */
 bool pc_offer_stands(int sender, struct pc_claim claim, bool accept);
 
 /* Asks for the first `bytes` of a long message, for a receive that has its id. */

@@ -25,9 +25,7 @@ static inline struct pc_route pc_user_route(struct pc_comm *comm, int rank, int 
 bool pc_route_try_send(const struct pc_route *route, const struct pc_data *data);
 
 /* These never wait and never unlock, so packet handlers may call them. The request may be complete
- * on return. It holds the communicator and the type. After a truncation, the error is in the
- * status.
- */
+ * on return. It holds the communicator and the type. A truncation is an error in its status. */
 struct pc_request *pc_route_send(const struct pc_route *route, const struct pc_data *data);
 struct pc_request *pc_route_receive(const struct pc_route *route, const struct pc_data *data);
 

@@ -1,13 +1,27 @@
 #include "message/send.h"
 
-bool pc_send_lines(struct pc_link *link, struct pc_label label, struct pc_data data)
+static bool send_as_fragment(struct pc_peer *peer, struct pc_label label,
+                             const struct pc_data *data, size_t size)
 {
-    int64_t size = pc_data_size(&data);
-    void *payload = pc_link_reserve(link, (size_t)size);
+    struct pc_fragment fragment;
+    if (!pc_is_eager((int64_t)size) || !pc_link_reserve_fragment(&peer->link, size, &fragment) ||
+        fragment.length < size)
+        return false;
+    pc_peer_write(peer, data, 0, &fragment);
+    pc_link_commit_fragment(&peer->link, PC_PACKET_SHORT, label, &fragment);
+    return true;
+}
+
+bool pc_send_lines(struct pc_peer *peer, struct pc_label label, struct pc_data data)
+{
+    size_t size = (size_t)pc_data_size(&data);
+    if (size >= PC_SHUTTLE_LEAST)
+        return send_as_fragment(peer, label, &data, size);
+    void *payload = pc_link_reserve(&peer->link, size);
     if (pc_unlikely(!payload))
         return false;
-    pc_stream_read(&data, 0, payload, size);
-    pc_link_commit(link, PC_PACKET_SHORT, label, (size_t)size);
+    pc_stream_read(&data, 0, payload, (int64_t)size);
+    pc_link_commit(&peer->link, PC_PACKET_SHORT, label, size);
     return true;
 }
 

@@ -20,7 +20,7 @@ struct pull {
     int64_t bytes;
 };
 
-int64_t pc_short_send_limit = PC_PACKET_MOST;
+int64_t pc_short_send_limit = PC_SHORT_MOST;
 
 static struct pc_spares spare_sends = {.size = sizeof(struct pc_send)};
 static struct pc_spares spare_pulls = {.size = sizeof(struct pull)};

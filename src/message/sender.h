@@ -1,6 +1,7 @@
 /* The sending end of a message: the protocols that protocol.h describes. */
 #pragma once
 
+#include "base/settings.h"
 #include "message/backlog.h"
 #include "message/protocol.h"
 #include "message/stream.h"
@@ -30,11 +31,16 @@ void pc_senders_start(void);
 /* True while any long or synchronous send is not complete. */
 bool pc_sends_await_answers(void);
 
-/* PC_PACKET_MOST; or -1 while profiling, so that every send comes to pc_send_begin. */
+/* PC_SHORT_MOST; or -1 while profiling, so that every send comes to pc_send_begin. */
 PC_GLOBAL int64_t pc_short_send_limit;
 
+static inline bool pc_is_eager(int64_t size)
+{
+    return size <= pc_setting(PC_SETTING_EAGER_LIMIT);
+}
+
 /* The rest of a short send that takes more than a line, or has gaps. */
-bool pc_send_lines(struct pc_link *link, struct pc_label label, struct pc_data data);
+bool pc_send_lines(struct pc_peer *peer, struct pc_label label, struct pc_data data);
 
 bool pc_send_short_by_wire(struct pc_wire *wire, struct pc_label envelope,
                            const struct pc_data *data);
@@ -52,7 +58,7 @@ PC_INLINE bool pc_send_short(const struct pc_route *route, const struct pc_data 
         return peer->wire && pc_send_short_by_wire(peer->wire, pc_envelope_label(route), data);
     struct pc_label label = pc_envelope_label(route);
     if (pc_unlikely((uint64_t)size > PC_SLOT_MOST || !data->type->contiguous))
-        return pc_send_lines(&peer->link, label, *data);
+        return pc_send_lines(peer, label, *data);
     return pc_link_send_line(&peer->link, PC_PACKET_SHORT, label, pc_data_start(data),
                              (size_t)size);
 }
@@ -68,7 +74,7 @@ void pc_send_destroy(struct pc_request *request);
 void pc_send_begin(struct pc_send *send);
 int64_t pc_send_progress(const struct pc_send *send);
 
-/* The three steps above, for a send that is not persistent. */
+/* Makes, activates and begins a send that is not persistent. */
 struct pc_send *pc_send_start(const struct pc_route *route, const struct pc_data *data,
                               enum pc_send_mode mode);
 

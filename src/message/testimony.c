@@ -21,6 +21,8 @@ struct gathering {
     uint32_t pass; /* with which the awaited requests are marked */
 };
 
+void (*pc_add_remarks)(struct pc_statement *statement);
+
 static struct pc_list waiters = PC_LIST_EMPTY(waiters);
 
 static void copy_printable(char to[PC_STATED_NAME], const char *from)
@@ -30,7 +32,7 @@ static void copy_printable(char to[PC_STATED_NAME], const char *from)
         *to = iscntrl((unsigned char)*to) ? '?' : *to;
 }
 
-static void name_entity(char name[PC_STATED_NAME], const struct pc_entity *entity)
+void pc_state_name(char name[PC_STATED_NAME], const struct pc_entity *entity)
 {
     if (entity->name && *entity->name)
         copy_printable(name, entity->name);
@@ -70,7 +72,7 @@ static void state_message(struct pc_statement *statement, enum pc_stated_kind ki
                                    .context = route->comm->context,
                                    .awaited = awaited,
                                    .unbuffered = route->stamp & PC_STAMP_UNBUFFERED};
-    name_entity(message->comm, &route->comm->entity);
+    pc_state_name(message->comm, &route->comm->entity);
 }
 
 /* `request` is NULL for a message that nobody has received. */
@@ -116,7 +118,7 @@ static void state_call(struct pc_statement *statement, const struct pc_waiter *w
     const struct pc_entity *subject = subject_of(waiter);
     copy_printable(call->name, waiter->call.name ? waiter->call.name : "MPI");
     if (subject)
-        name_entity(call->subject, subject);
+        pc_state_name(call->subject, subject);
     pc_site_of(&call->site, waiter->call.caller);
 }
 
@@ -132,8 +134,7 @@ static void add_partners(struct pc_statement *statement, const struct pc_group *
         add_partner(statement, pc_group_process(group, rank));
 }
 
-/* A call on a communicator or file that is blocked in itself, and not for a message, is collective.
- */
+/* A call on a communicator or file that waits, but not for a message, is collective. */
 static void state_partners(struct pc_statement *statement, const struct pc_waiter *waiter)
 {
     bool is_finalize = strcmp(statement->calls[0].name, "MPI_Finalize") == 0;
@@ -169,6 +170,8 @@ static struct pc_statement *testify(void)
     for (struct pc_list *node = waiters.next; node != &waiters; node = node->next)
         state_call(statement, PC_CONTAINER(node, struct pc_waiter, node));
     state_messages(statement);
+    if (pc_add_remarks)
+        pc_add_remarks(statement);
     state_partners(statement, PC_CONTAINER(waiters.next, struct pc_waiter, node));
     return statement;
 }

@@ -26,6 +26,9 @@ static const struct {
     [PC_SETTING_STRIPE_SIZE] = {PC_CATEGORY_FILES, .shared = true, .live = true},
     [PC_SETTING_CONCENTRATORS] = {PC_CATEGORY_FILES, .shared = true, .live = true},
     [PC_SETTING_SUBFILE_DIR] = {PC_CATEGORY_FILES, .shared = true, .live = true},
+    [PC_SETTING_CHECK] = {PC_CATEGORY_GENERAL, .shared = true},
+    [PC_SETTING_TRANSPORT] = {PC_CATEGORY_GENERAL, .shared = true},
+    [PC_SETTING_PRETEND_HOSTS] = {PC_CATEGORY_GENERAL, .shared = true},
 };
 
 /* Each item is a setting's id. */

@@ -3,7 +3,9 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/memory.h"
+#include "comm/hints.h"
 #include "job/job.h"
+#include "job/order.h"
 #include "object/errhandler.h"
 
 #include <stdio.h>
@@ -11,8 +13,6 @@
 #include <strings.h>
 #include <sys/utsname.h>
 #include <unistd.h>
-
-#define MEMORY_KINDS "mpi_memory_alloc_kinds"
 
 static const struct {
     int level;
@@ -68,14 +68,14 @@ void pc_put_memory_kinds(struct pc_info *hints, const struct pc_info *asked)
 {
     static const char restricted[][24] = {"mpi:alloc_mem", "mpi:win_allocate",
                                           "mpi:win_allocate_shared"};
-    const char *wanted = pc_info_lookup(asked, MEMORY_KINDS);
+    const char *wanted = pc_info_lookup(asked, PC_MEMORY_KINDS_KEY);
     if (!wanted)
-        wanted = getenv("PARCELL_JOB_MEMORY_KINDS");
-    pc_info_put(hints, MEMORY_KINDS, "mpi,system");
+        wanted = getenv(PC_MEMORY_KINDS_VARIABLE);
+    pc_info_put(hints, PC_MEMORY_KINDS_KEY, PC_DEFAULT_MEMORY_KINDS);
     for (size_t i = 0; wanted && i < PC_COUNT_OF(restricted); i++)
         if (list_has(wanted, restricted[i]))
-            pc_info_print(hints, MEMORY_KINDS, "%s,%s", pc_info_lookup(hints, MEMORY_KINDS),
-                          restricted[i]);
+            pc_info_print(hints, PC_MEMORY_KINDS_KEY, "%s,%s",
+                          pc_info_lookup(hints, PC_MEMORY_KINDS_KEY), restricted[i]);
 }
 
 static void note_folder(void)
@@ -113,15 +113,18 @@ static void add_own_command_line(struct pc_info *info)
     fclose(file);
 }
 
+/* A rank's child that runs alone has inherited the variable, and is still a job of one. */
+static long ranks_of_own_program(void)
+{
+    long size = job_size ? job_size : pc_variable_number("PMI_SIZE", 1);
+    return pc_min(pc_variable_number(PC_MAXPROCS_VARIABLE, size), size);
+}
+
 /* Under the anytime lock. */
 static void add_surroundings(struct pc_info *info)
 {
     struct utsname host;
-    const char *announced = getenv("PMI_SIZE");
-    if (job_size)
-        pc_info_print(info, "maxprocs", "%d", job_size);
-    else
-        pc_info_print(info, "maxprocs", "%s", announced ? announced : "1");
+    pc_info_print(info, "maxprocs", "%ld", ranks_of_own_program());
     if (uname(&host) == 0) {
         pc_info_put(info, "host", host.nodename);
         pc_info_put(info, "arch", host.machine);

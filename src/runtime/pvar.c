@@ -12,9 +12,10 @@ struct variable {
     const unsigned long long *counter;
 };
 
-#define MESSAGES(name, class, summary)                                     \
-    {                                                                      \
-#name, summary, PC_T_PVAR_CLASS_##class, &pc_message_counters.name \
+#define MESSAGES(counter_, class_, summary_)                                         \
+    {                                                                                \
+        .name = #counter_, .summary = (summary_), .class = PC_T_PVAR_CLASS_##class_, \
+        .counter = &pc_message_counters.counter_                                     \
     }
 
 static const struct variable variables[] = {
@@ -22,7 +23,7 @@ static const struct variable variables[] = {
     MESSAGES(unexpected_messages, LEVEL, "Messages that wait for a receive."),
     MESSAGES(backlog_entries, LEVEL, "Packets that wait for space or credit to be sent."),
     MESSAGES(buffered_bytes, LEVEL, "Bytes in use in the buffers for buffered sends."),
-    MESSAGES(short_bytes, AGGREGATE, "Bytes received in messages that fit one packet."),
+    MESSAGES(short_bytes, AGGREGATE, "Bytes received in messages that came as one packet."),
     MESSAGES(eager_bytes, AGGREGATE, "Bytes received in longer messages that were sent at once."),
     MESSAGES(pipelined_bytes, AGGREGATE, "Bytes of long messages received through shared chunks."),
     MESSAGES(single_copy_bytes, AGGREGATE, "Bytes of long messages received by a single copy."),

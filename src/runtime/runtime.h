@@ -1,8 +1,8 @@
 /* Starting and stopping. The runtime counts its sessions, of which MPI_Init is one.
  *
- * It starts with the first, stops with the last, and can start again. Starting never waits for
- * another rank. Only MPI_Init below MPI_THREAD_MULTIPLE turns the lane's lock off, and only in a
- * process that has had no session.
+ * It starts with the first, stops with the last, and can start again. Starting waits for other
+ * ranks only under a process manager. Only MPI_Init below MPI_THREAD_MULTIPLE turns the lane's lock
+ * off, and only in a process that has had no session.
  */
 #pragma once
 

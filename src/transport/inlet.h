@@ -22,8 +22,8 @@ PC_GLOBAL pc_packet_handler *pc_packet_handlers[PC_PACKET_KINDS];
 
 void pc_inlet_init(struct pc_inlet *inlet, void (*give_credit)(struct pc_inlet *inlet));
 
-/* From a handler that has ended a wait: later packets may stay where they are until the next poll,
- * by when their receives may be posted. */
+/* From a handler that may have ended a wait: later packets may stay where they are until the next
+ * poll, by when their receives may be posted. */
 static inline void pc_inlet_pause(struct pc_inlet *inlet)
 {
     inlet->paused = true;

@@ -17,7 +17,7 @@ enum pc_packet_kind {
     PC_PACKET_WITHDRAWN, /* made by the network itself */
     PC_PACKET_PARTITIONS_WANTED,
     PC_PACKET_PARTITION,
-    PC_PACKET_COLLECTIVE,
+    PC_PACKET_UNUSED, /* keeps the later numbers, which other builds may read */
     PC_PACKET_COMM,
     PC_PACKET_WINDOW,
     PC_PACKET_DECLARATION,
@@ -42,9 +42,7 @@ struct pc_packet {
 typedef void pc_packet_handler(const struct pc_packet *packet);
 
 /* From a handler that finds a packet malformed, and has acted on none of it. A handler checks every
- * length, id and offset before use. This ends the job, except in a fuzz target; `what` says what is
- * bad.
- */
+ * length, id and offset before use. This ends the job, except in a fuzz target. */
 PC_COLD void pc_packet_refuse(const struct pc_packet *packet, const char *what);
 
 void pc_transport_on(enum pc_packet_kind kind, pc_packet_handler *handler);

@@ -37,9 +37,10 @@ int pc_win_fence(int mode, struct pc_win *win)
 {
     if (!pc_win_is_idle(win) && win->epoch != PC_EPOCH_FENCE)
         return pc_win_wrong_epoch(win, "End it first.");
-    if (win->exposed)
-        return pc_fail(PC_ERR_RMA_SYNC, "the window is exposed. Call MPI_Win_wait first.");
-    int error = close_opened(win);
+    int error = pc_win_require_unexposed(win);
+    if (error)
+        return error;
+    error = close_opened(win);
     int trouble = pc_barrier(win->comm, PC_BLOCKING);
     win->epoch = mode & PC_MODE_NOSUCCEED ? PC_EPOCH_NONE : PC_EPOCH_MAYBE_FENCE;
     return trouble ? trouble : error;
@@ -60,10 +61,8 @@ static int rank_in_window(const struct pc_group *group, int rank, const struct p
 
 int pc_win_post(struct pc_group *group, int mode, struct pc_win *win)
 {
-    if (win->exposed)
-        return pc_fail(PC_ERR_RMA_SYNC, "the window is exposed already. Call MPI_Win_wait first.");
-    int error = check_members(group, win);
-    if (error)
+    int error = pc_win_require_unexposed(win);
+    if (error || (error = check_members(group, win)))
         return error;
     win->exposed = pc_hold(group);
     win->completed = 0;

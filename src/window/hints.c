@@ -75,10 +75,9 @@ static void take(struct pc_win *win, const struct hint *hint, const struct pc_in
 
 void pc_win_take_hints(struct pc_win *win, const struct pc_info *info)
 {
-    bool allocated = win->flavor == PC_WIN_FLAVOR_ALLOCATE || win->flavor == PC_WIN_FLAVOR_SHARED;
     win->entity.hints = pc_info_new();
     for (const struct hint *hint = hints; hint < hints + PC_COUNT_OF(hints); hint++) {
-        if (hint->fixed && !allocated)
+        if (hint->fixed && !pc_win_is_allocated(win))
             continue;
         if (hint->preset)
             pc_info_put(win->entity.hints, hint->key, hint->preset);

@@ -331,7 +331,7 @@ static bool is_reached(void *argument)
     const struct goal *goal = argument;
     const struct pc_list *pending = &goal->traffic->operations;
     return goal->traffic->confirmed >= goal->confirmed &&
-           !(goal->remotely && goal->traffic->asking) &&
+           !(goal->remotely && goal->traffic->asking == PC_ASKING_AHEAD) &&
            (pc_list_is_empty(pending) ||
             ((const struct operation *)pending->next)->number > goal->last_operation);
 }

@@ -24,8 +24,8 @@ PC_GLOBAL int pc_origin_locks_asked;
 void pc_origin_ask(const struct pc_win *win, struct pc_target *target);
 
 /* Waits for the operations that were started before the call, on `count` targets from `first`:
- * until they are complete here, or if `remotely` there too, and the lock is held. Returns the error
- * that a target has reported, if any. */
+ * until they are complete here, or if `remotely` there too, and a lock that was asked for ahead is
+ * held. Returns the error that a target has reported, if any. */
 int pc_origin_flush(struct pc_win *win, struct pc_target *first, int count, bool remotely);
 
 /* Waits until a packet sent now would reach the target after all the data. */

@@ -44,14 +44,18 @@ static void acquire(struct pc_win *win, struct pc_target *target, enum pc_hold h
 {
     await_earlier_lock();
     if (!target->direct) {
-        pc_origin_request_lock(win, target, PC_ASKING_TO_WAIT, hold);
-        if (!may_lock_ahead(target))
+        bool ahead = may_lock_ahead(target);
+        pc_origin_request_lock(win, target, ahead ? PC_ASKING_AHEAD : PC_ASKING_TO_WAIT, hold);
+        if (!ahead)
             pc_origin_await_lock(target);
         return;
     }
     struct turn turn = {win, target->control, pc_ticket_take(target->control, hold)};
-    if (!has_come(&turn))
+    if (!has_come(&turn)) {
+        target->in_line = true;
         pc_wait_until(has_come, &turn);
+        target->in_line = false;
+    }
     target->hold = hold;
 }
 

@@ -30,11 +30,6 @@ struct member {
     int64_t offset; /* of its memory in that block, or else in the window's piece; or 0 */
 };
 
-static bool is_allocated(const struct pc_win *win)
-{
-    return win->flavor == PC_WIN_FLAVOR_ALLOCATE || win->flavor == PC_WIN_FLAVOR_SHARED;
-}
-
 static struct pc_segment *segment_of(const struct pc_win *win, int rank)
 {
     return &pc_process_job(pc_win_process(win, rank))->segment;
@@ -162,7 +157,7 @@ static int map_piece(struct pc_win *win, struct member *members, bool wanted)
     struct pc_segment *segment = home_of(win);
     int64_t controls = control_offset(win, win->sharer_count);
     int64_t bytes = controls, alignment = PC_PAGE;
-    int error = is_allocated(win) ? lay_out(win, members, &bytes, &alignment) : 0;
+    int error = pc_win_is_allocated(win) ? lay_out(win, members, &bytes, &alignment) : 0;
     win->mapping.bytes = (size_t)bytes;
     if (!error && wanted && win->place == 0 &&
         !(error = pc_pages_claim(segment, bytes, &win->claim)))
@@ -171,7 +166,7 @@ static int map_piece(struct pc_win *win, struct member *members, bool wanted)
     if (error || trouble || !win->claim)
         return error ? error : trouble;
     const struct member *mine = &members[win->comm->rank];
-    if (is_allocated(win))
+    if (pc_win_is_allocated(win))
         error = pc_pages_reserve(segment, win->claim + (uint64_t)mine->offset, mine->size);
     return error ? error : pc_pages_map(segment, win->claim, bytes, alignment, &win->mapping);
 }
@@ -180,7 +175,7 @@ static int map_piece(struct pc_win *win, struct member *members, bool wanted)
 static bool reach(struct pc_win *win, int place, const struct member *member)
 {
     struct pc_target *target = &win->targets[win->sharers[place]];
-    if (is_allocated(win)) {
+    if (pc_win_is_allocated(win)) {
         target->base = member->offset ? win->mapping.start + member->offset : NULL;
     } else if (target == pc_win_self(win)) {
         target->base = win->base;
@@ -237,7 +232,7 @@ static int set_up_targets(struct pc_win *win, struct member *members)
     if (error)
         return error;
     list_sharers(win, members);
-    bool any_shares = is_allocated(win), shares = any_shares;
+    bool any_shares = pc_win_is_allocated(win), shares = any_shares;
     for (int rank = 0; rank < win->ranks; rank++) {
         describe_target(win, rank, &members[rank]);
         any_shares |= members[rank].claim != 0;

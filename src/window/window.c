@@ -5,9 +5,11 @@
 #include "collective/collective.h"
 #include "comm/dup.h"
 #include "message/progress.h"
+#include "message/testimony.h"
 #include "object/attribute.h"
 #include "object/entity.h"
 #include "window/hints.h"
+#include "window/remarks.h"
 #include "window/service.h"
 #include "window/sharing.h"
 
@@ -68,6 +70,7 @@ static int make(int flavor, void *base, int64_t size, int64_t unit, const struct
         pc_release(win);
         return error;
     }
+    pc_add_remarks = pc_remark_on_locks;
     *result = win;
     return 0;
 }
@@ -105,14 +108,22 @@ int pc_win_free(struct pc_win *win)
 {
     if (!pc_win_is_idle(win))
         return pc_win_wrong_epoch(win, "End it first.");
-    if (win->exposed)
-        return pc_fail(PC_ERR_RMA_SYNC, "the window is exposed. Call MPI_Win_wait first.");
+    int error = pc_win_require_unexposed(win);
+    if (error)
+        return error;
     /* The barrier comes first, because a delete callback may release the window's memory. */
-    int error = win->parted ? 0 : pc_barrier(win->comm, PC_BLOCKING);
+    error = win->parted ? 0 : pc_barrier(win->comm, PC_BLOCKING);
     win->parted = true;
     if (error || (error = pc_attributes_delete_all(&win->entity)))
         return error;
     close_down(win);
+    return 0;
+}
+
+int pc_win_require_unexposed(const struct pc_win *win)
+{
+    if (win->exposed)
+        return pc_fail(PC_ERR_RMA_SYNC, "the window is exposed. Call MPI_Win_wait first.");
     return 0;
 }
 

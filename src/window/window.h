@@ -25,7 +25,8 @@ enum pc_epoch {
 
 enum pc_hold { PC_HOLD_NONE, PC_HOLD_SHARED, PC_HOLD_EXCLUSIVE };
 
-enum pc_asking { PC_ASKING_NOT, PC_ASKING_TO_WAIT, PC_ASKING_TO_TRY };
+/* A request for a lock. One made ahead has let MPI_Win_lock return, so a flush waits for it. */
+enum pc_asking { PC_ASKING_NOT, PC_ASKING_TO_WAIT, PC_ASKING_AHEAD, PC_ASKING_TO_TRY };
 
 /* The packets between this origin and a target. See origin.h. */
 struct pc_traffic {
@@ -55,6 +56,7 @@ struct pc_target {
     uint64_t reach;       /* how many displacements are inside it, if it is direct and open; or 0 */
     enum pc_hold hold;    /* the lock that this process must give back */
     int rank;
+    bool in_line;      /* it is direct, and this process waits for its lock */
     bool remote;       /* packets reach it through the network */
     int64_t posts;     /* its calls of MPI_Win_post that no MPI_Win_start here has matched */
     int64_t completes; /* and of MPI_Win_complete, that no exposure epoch has */
@@ -136,6 +138,14 @@ static inline bool pc_win_is_dynamic(const struct pc_win *win)
 {
     return win->flavor == PC_WIN_FLAVOR_DYNAMIC;
 }
+
+static inline bool pc_win_is_allocated(const struct pc_win *win)
+{
+    return win->flavor == PC_WIN_FLAVOR_ALLOCATE || win->flavor == PC_WIN_FLAVOR_SHARED;
+}
+
+/* Fails with MPI_ERR_RMA_SYNC between MPI_Win_post and MPI_Win_wait. */
+int pc_win_require_unexposed(const struct pc_win *win);
 
 /* Fails with MPI_ERR_RMA_SYNC, saying which epoch is open and then what is `wanted`. */
 PC_COLD int pc_win_wrong_epoch(const struct pc_win *win, const char *wanted);

@@ -3,6 +3,8 @@
 // threads
 #include "cells.h"
 
+#include <dlfcn.h>
+
 enum { CELLS = 3, LONG_SIZE = 150001, PENDING_MOST = 1024 };
 
 static MOC_CELL int next(const struct self *self)
@@ -361,6 +363,16 @@ static MOC_CELL void run_cell(const MOC_Cell *cell)
     CHECK_EQ(MOC_Finalize(), MOC_SUCCESS);
 }
 
+/* Threads must end without it, since a machine may have nothing but libc. */
+static bool has_unwinder(void)
+{
+#ifdef __CUDACC__
+    return true; /* the driver may load what it likes */
+#else
+    return dlopen("libgcc_s.so.1", RTLD_LAZY | RTLD_NOLOAD) != NULL;
+#endif
+}
+
 int main(int argc, char **argv)
 {
     int hosts, size;
@@ -368,6 +380,7 @@ int main(int argc, char **argv)
     MOC_Init(&argc, &argv);
     MOC_Comm_size(WORLD, &hosts);
     struct setting *setting = make_setting(CELLS);
+    bool had_unwinder = has_unwinder();
     MOC_Start_cells(run_cell, CELLS, STORE, setting);
     struct self self = host_self(hosts, 0);
     CHECK_EQ(self.size, hosts * (1 + CELLS));
@@ -375,6 +388,7 @@ int main(int argc, char **argv)
     CHECK_EQ(MOC_Alloc_mem(1, &more), MOC_ERR_OTHER);
     CHECK_EQ(MOC_Start_cells(run_cell, 1, 0, NULL), MOC_ERR_OTHER);
     CHECK_EQ(MOC_Join_cells(), MOC_SUCCESS);
+    CHECK_EQ(has_unwinder(), had_unwinder);
 
     MOC_Comm_size(WORLD, &size);
     CHECK_EQ(size, hosts);

@@ -4,9 +4,11 @@
 #include "placement.h"
 
 enum { COMMS = 80, BUSY = 40, PAST_A_MARKS_RANGE = 70000, TRAY_WORDS = 1000 };
+enum { TRAY_KILOBYTES = 256 /* that a board has for each rank */ };
 
 static int rank, size;
 
+/* Leaves out the small mapping that a rank makes after any long wait, for the deadlock report. */
 static long shared_kilobytes(void)
 {
     FILE *maps = fopen("/proc/self/maps", "r");
@@ -14,8 +16,9 @@ static long shared_kilobytes(void)
     long total = 0;
     for (char line[512], *end; fgets(line, sizeof line, maps);) {
         unsigned long start = strtoul(line, &end, 16);
-        if (strstr(line, "memfd:parcell"))
-            total += (long)(strtoul(end + 1, NULL, 16) - start) / 1024;
+        long kilobytes = (long)(strtoul(end + 1, NULL, 16) - start) / 1024;
+        if (strstr(line, "memfd:parcell") && kilobytes >= (long)size * TRAY_KILOBYTES)
+            total += kilobytes;
     }
     fclose(maps);
     return total;

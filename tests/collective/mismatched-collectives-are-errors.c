@@ -4,7 +4,7 @@
  * nothing is written past a buffer. */
 #include "placement.h"
 
-enum { ROOM = 40000 };
+enum { ROOM = 40000, LONG_COUNT = 30000 };
 
 static int sent[ROOM], got[ROOM], zeros[4], rank;
 
@@ -142,6 +142,17 @@ static void one_rank_makes_a_call_more(void)
     MPI_Comm_free(&lonely);
 }
 
+static void a_posted_block_is_blamed_on_its_sender(void)
+{
+    MPI_Comm comm = new_comm(true);
+    const int counts[] = {2, 2, LONG_COUNT, 2}, places[] = {0, 2, 6, 4};
+    int count = rank == 1 ? 3 : counts[rank];
+    int error = MPI_Gatherv(sent, count, MPI_INT, got, counts, places, MPI_INT, 0, comm);
+    if (rank == 0)
+        CHECK_ERROR(error, MPI_ERR_TRUNCATE, "but rank 1 has 12");
+    still_works(comm);
+}
+
 static void a_request_reports_its_error(void)
 {
     MPI_Comm comm = new_comm(false);
@@ -176,6 +187,8 @@ int main(int argc, char **argv)
     if (!world_is_networked()) {
         only_a_board_sees_these();
         one_rank_makes_a_call_more();
+        if (world_size() == 4)
+            a_posted_block_is_blamed_on_its_sender();
     }
     a_request_reports_its_error();
     return MPI_Finalize();

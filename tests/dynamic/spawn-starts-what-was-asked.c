@@ -91,7 +91,7 @@ static void fails(const char *command, int count, MPI_Info info, int class, cons
     CHECK_ERROR(
         MPI_Comm_spawn(command, MPI_ARGV_NULL, count, info, 0, MPI_COMM_WORLD, &children, codes),
         class, words);
-    CHECK(class != MPI_ERR_SPAWN || (codes[0] == class && codes[1] == class));
+    CHECK(class != MPI_ERR_SPAWN || (codes[0] == class && codes[count - 1] == class));
     if (info != MPI_INFO_NULL)
         MPI_Info_free(&info);
 }
@@ -106,6 +106,7 @@ static void failures_reach_every_parent(void)
     fails("true", 2, MPI_INFO_NULL, MPI_ERR_SPAWN, "MPI_Init");
     fails(program, 2, hint("wdir", "absent"), MPI_ERR_SPAWN, "absent");
     fails(program, 2, hint("host", "elsewhere.invalid"), MPI_ERR_SPAWN, "not this host");
+    fails(program, 1, hint("env", "ONLY_A_SESSION=1"), MPI_ERR_SPAWN, "a session is not enough");
     fails(program, -1, MPI_INFO_NULL, MPI_ERR_ARG, "maxprocs is -1");
     fails(NULL, 1, MPI_INFO_NULL, MPI_ERR_ARG, "NULL");
     CHECK_ERROR(MPI_Comm_disconnect(&comm), MPI_ERR_COMM, "predefined");
@@ -164,11 +165,20 @@ static void be_child(MPI_Comm parent, char **argv)
     CHECK(again == MPI_COMM_NULL);
 }
 
+static int use_only_a_session(void)
+{
+    MPI_Session session;
+    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+    return MPI_Session_finalize(&session);
+}
+
 int main(int argc, char **argv)
 {
     static char path[PATH_MAX];
     MPI_Comm parent;
     program = realpath("/proc/self/exe", path);
+    if (getenv("ONLY_A_SESSION"))
+        return use_only_a_session();
     MPI_Init(&argc, &argv);
     CHECK_EQ(MPI_Comm_get_parent(&parent), MPI_SUCCESS);
     if (parent != MPI_COMM_NULL) {

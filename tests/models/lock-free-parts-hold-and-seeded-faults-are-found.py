@@ -51,5 +51,5 @@ def check(model: Path) -> None:
 
 if os.environ.get("SANITIZE"):
     sys.exit(77)
-for name in sys.argv[1:] or ["ring", "doorbell", "sleep", "threads", "lane"]:
+for name in sys.argv[1:] or ["ring", "shuttle", "doorbell", "sleep", "threads", "lane"]:
     check(MODELS / f"{name}.pml")

@@ -2,6 +2,7 @@
  * It stands for transport/shm/link.h, link.c and inlet.c, and the credit of transport/inlet.c.
  *
  * A line is two words. A packet is short (one line), long (two), or names the pool's one chunk.
+ * To the ring, one that names a shuttle is short; shuttle.pml follows its payload.
  * A long payload always starts with the mark that its line will have on the next lap, and marks
  * repeat after two laps, where the real ones do after 2^32 lines.
  */
@@ -23,7 +24,7 @@ mtype = {
     clearing_stops_a_line_early,
     space_is_returned_too_seldom, room_is_not_checked, old_payload_is_not_cleared,
     chunk_is_reused_unread, mark_is_not_a_release, space_is_returned_before_the_read,
-    credit_is_never_granted
+    credit_is_never_granted, last_follower_returns_no_space
 }
 
 /* Together they would have too many states. */
@@ -41,6 +42,7 @@ byte trial;
 
 /* The two counters are stored less START, so that they begin at 0. */
 #define position_in(w) (load(w) + START)
+#define ready_slot (load(MARK(line_at(head))) == mark_at(head))
 
 inline pc_link_has_room()
 {
@@ -119,6 +121,17 @@ inline handle_packet()
     fi
 }
 
+/* A handler may go on with the next short packet, and return space only after the last. */
+inline pc_follower()
+{
+    if
+    :: kind == SHORT && line_at(head) != 0 && ready_slot ->
+        is_followed = load(REST(line_at(head))) % 4 == SHORT
+    :: is_followed = kind == SHORT && FAULT(last_follower_returns_no_space)
+    fi
+}
+
+/* By a poll, or by pc_transport_peek and pc_transport_skip. */
 inline drain_one()
 {
     d_step { assert(load(REST(line_at(head))) / 4 == expected); kind = load(REST(line_at(head))) % 4 }
@@ -128,19 +141,19 @@ inline drain_one()
     fi;
     handle_packet();
     d_step { head = head + lines_of(kind); expected++ }
+    pc_follower();
     if
-    :: kind == CHUNKED || head - given >= LINES_PER_RETURN -> give_space(head, trial == FLOW)
+    :: kind == CHUNKED || (!is_followed && head - given >= LINES_PER_RETURN) ->
+        give_space(head, trial == FLOW)
     :: else
     fi;
-    kind = 0
+    d_step { kind = 0; is_followed = false }
 }
-
-#define ready_slot (load(MARK(line_at(head))) == mark_at(head))
 
 active proctype receiver()
 {
     byte head = START, given = START, expected = 1, kind;
-    bool held_back;
+    bool held_back, is_followed;
     do
     :: ready_slot -> drain_one()
     :: !ready_slot && held_back && !FAULT(credit_is_never_granted) ->

@@ -16,9 +16,12 @@ static MPI_T_cvar_handle open_cvar(const char *name)
 static void check_cvar(int index)
 {
     char name[NAME];
-    int length = NAME, described = 0, found, binding;
+    int length = NAME, described = 0, found, binding, scope;
     MPI_Datatype type;
-    MPI_T_cvar_get_info(index, name, &length, NULL, &type, NULL, NULL, &described, &binding, NULL);
+    MPI_T_cvar_get_info(index, name, &length, NULL, &type, NULL, NULL, &described, &binding,
+                        &scope);
+    if (strstr("PARCELL_CHECK PARCELL_TRANSPORT PARCELL_PRETEND_HOSTS", name))
+        CHECK_EQ(scope, MPI_T_SCOPE_ALL_EQ);
     CHECK((size_t)length == strlen(name) + 1 && described > 1 && binding == MPI_T_BIND_NO_OBJECT);
     CHECK(type == MPI_INT || type == MPI_COUNT || type == MPI_CHAR);
     MPI_T_cvar_get_index(name, &found);

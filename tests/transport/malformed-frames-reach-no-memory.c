@@ -32,6 +32,7 @@ static struct pc_list transfers = PC_LIST_EMPTY(transfers);
 static struct pc_completion completed;
 static uint32_t send_ids[REMEMBERED], receive_ids[REMEMBERED]; /* that rank 0 has given away */
 static const char *refusal;
+static int questions; /* that rank 0 has asked */
 static struct pc_comm *comm;
 static struct pc_type *every_other;
 static const uint8_t *input, *input_end;
@@ -101,6 +102,7 @@ enum pc_posting pc_fabric_post(struct pc_operation *operation, uint64_t address)
 {
     if (operation->kind == PC_SEND_FRAME) {
         const struct pc_frame *frame = pc_frame_of(operation);
+        questions += frame->type == PC_FRAME_QUESTION;
         if (frame->kind == PC_PACKET_OFFER)
             remember(send_ids, ((const struct pc_offer *)(frame + 1))->send);
         if (frame->kind == PC_PACKET_PULL || frame->kind == PC_PACKET_FETCH)
@@ -344,6 +346,23 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 }
 
 #ifndef FUZZING
+static void an_idle_peer_is_asked_well_within_the_shortest_timeout(void **state)
+{
+    (void)state;
+    begin((const uint8_t *)"", 0);
+    pc_settings[PC_SETTING_NET_TIMEOUT].value = 1;
+    pc_spread.hosts = 2;
+    pc_vigil_begin();
+    pc_spread.hosts = 1;
+    pc_wire_of(1)->silence = 400;
+    pc_net_lock();
+    pc_vigil_beat();
+    pc_net_unlock();
+    run_until_idle();
+    assert_int_equal(questions, 1);
+    end();
+}
+
 static void random_frames_stay_inside_the_buffers(void **state)
 {
     (void)state;
@@ -434,6 +453,7 @@ static void frames_take_effect_in_the_order_of_their_numbers(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_idle_peer_is_asked_well_within_the_shortest_timeout),
         cmocka_unit_test(random_frames_stay_inside_the_buffers),
         cmocka_unit_test(a_bad_frame_is_named_and_changes_nothing),
         cmocka_unit_test(frames_take_effect_in_the_order_of_their_numbers),

@@ -136,10 +136,73 @@ static void talk_much(void)
         pass_around(bytes);
 }
 
+/* The barrier can end while a packet or a piece is still on its way. */
+static void disconnect_with_freed_requests(void)
+{
+    for (unsigned round = 1; round <= 20; round++) {
+        int bytes = round % 2 ? LONG : 60000;
+        MPI_Comm comm;
+        MPI_Request request = MPI_REQUEST_NULL;
+        MPI_Comm_dup(WORLD, &comm);
+        fill_pattern(data, (size_t)bytes, world_rank() == 0 ? round : 0);
+        if (world_rank() == 0)
+            MPI_Isend(data, bytes, MPI_CHAR, 3, 0, comm, &request);
+        if (world_rank() == 3)
+            MPI_Irecv(data, bytes, MPI_CHAR, 0, 0, comm, &request);
+        if (request != MPI_REQUEST_NULL)
+            MPI_Request_free(&request);
+        MPI_Comm_disconnect(&comm);
+        CHECK(world_rank() != 3 || has_pattern(data, (size_t)bytes, round));
+    }
+}
+
+/* The receiver's keeper acknowledges far more packets than one poll hands on. */
+static void disconnect_behind_a_backlog(void)
+{
+    enum { MESSAGES = 3000 };
+    static int got[MESSAGES];
+    MPI_Comm comm;
+    MPI_Comm_dup(WORLD, &comm);
+    for (int i = 0; world_rank() == 3 && i < MESSAGES; i++) {
+        MPI_Request request;
+        MPI_Irecv(&got[i], 1, MPI_INT, 0, 0, comm, &request);
+        MPI_Request_free(&request);
+    }
+    for (int i = 0; i < 100; i++)
+        MPI_Barrier(comm);
+    usleep(world_rank() == 3 ? 300000 : 20000);
+    for (int i = 0; world_rank() == 0 && i < MESSAGES; i++)
+        MPI_Send(&(int){i + 1}, 1, MPI_INT, 3, 0, comm);
+    MPI_Comm_disconnect(&comm);
+    for (int i = 0; world_rank() == 3 && i < MESSAGES; i++)
+        CHECK_EQ(got[i], i + 1);
+}
+
 static void finalize_late(void)
 {
     pass_around(LONG);
     MPI_Finalize();
+}
+
+static MPI_File left_open;
+
+/* Waiting for the shared pointer polls nothing. */
+static void write_late(void)
+{
+    MPI_Offset size;
+    MPI_File_write_shared(left_open, data, 8, MPI_CHAR, MPI_STATUS_IGNORE);
+    MPI_Barrier(WORLD);
+    MPI_File_get_position_shared(left_open, &size);
+    CHECK_EQ(size, 8 * world_size());
+    MPI_File_close(&left_open);
+    MPI_Finalize();
+}
+
+static int leave_a_file_open(void)
+{
+    return atexit(write_late) || MPI_Init(NULL, NULL) ||
+           MPI_File_open(WORLD, "late", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL,
+                         &left_open);
 }
 
 static void in_a_session(bool talks)
@@ -175,15 +238,23 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {{"modules", print_modules}, {"neighbours", connect_to_neighbours_only},
-                  {"away", send_while_away},  {"slow", outlast_the_timeout},
-                  {"freeze", freeze},         {"signals", keep_signals},
-                  {"talk", talk_much},        {"backlog", work_off_a_backlog}};
+    } scenes[] = {{"modules", print_modules},
+                  {"neighbours", connect_to_neighbours_only},
+                  {"away", send_while_away},
+                  {"slow", outlast_the_timeout},
+                  {"freeze", freeze},
+                  {"signals", keep_signals},
+                  {"talk", talk_much},
+                  {"backlog", work_off_a_backlog},
+                  {"disconnect", disconnect_with_freed_requests},
+                  {"disconnect-behind", disconnect_behind_a_backlog}};
     CHECK(argc == 2);
     if (strcmp(argv[1], "sessions") == 0)
         return part_at_different_times();
     if (strcmp(argv[1], "late") == 0)
         return atexit(finalize_late) || MPI_Init(NULL, NULL);
+    if (strcmp(argv[1], "late-file") == 0)
+        return leave_a_file_open();
     MPI_Init(NULL, NULL);
     int which = 0;
     while (strcmp(scenes[which].name, argv[1]) != 0)

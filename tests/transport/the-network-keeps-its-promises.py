@@ -67,9 +67,19 @@ def test_an_exit_handler_may_finalize():
     assert play("late").stderr == ""
 
 
+def test_and_may_use_a_file_first():
+    assert play("late-file", 3, HOSTS).stderr == ""
+
+
 def test_a_demanding_provider_is_obeyed():
     play("talk", 3, strict())
     mpiexec("-n", 2, SOAK, env=strict())
+
+
+def test_disconnecting_completes_freed_receives():
+    play("disconnect", 4)
+    play("disconnect", 4, strict())
+    play("disconnect-behind", 4)
 
 
 def test_an_error_of_the_provider_names_the_peer():

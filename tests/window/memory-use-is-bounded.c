@@ -3,6 +3,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <malloc.h>
 #include <sys/stat.h>
 
@@ -53,12 +54,19 @@ static void churn(int rounds)
     MPI_Barrier(MPI_COMM_WORLD);
 }
 
+/* A leak grows the heap in every stretch. The library's spares grow it once, and timing decides
+ * in which. */
 static void freed_windows_leave_nothing(void)
 {
     churn(20);
-    long heap = heap_bytes(), maps = mappings(), shared = segment_bytes();
-    churn(repeats(200));
-    CHECK(heap_bytes() - heap < 16 * 1024L);
+    long least_growth = LONG_MAX, maps = mappings(), shared = segment_bytes();
+    for (int stretch = 0; stretch < 3; stretch++) {
+        long heap = heap_bytes();
+        churn(repeats(100));
+        long growth = heap_bytes() - heap;
+        least_growth = growth < least_growth ? growth : least_growth;
+    }
+    CHECK(least_growth < 8 * 1024L);
     CHECK(mappings() - maps < 4);
     CHECK(segment_bytes() - shared < MIB / 2);
 }

@@ -59,6 +59,35 @@ static void run_threads(void *(*work)(void *))
         pthread_join(threads[i], NULL);
 }
 
+static void *lock_rank_1(void *unused)
+{
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 1, 0, w.win);
+    MPI_Win_unlock(1, w.win);
+    return unused;
+}
+
+/* Rank 1 keeps its lock until rank 0 has flushed, while a thread of rank 0 waits for that lock. */
+static void flush_passes_a_waiting_thread(void)
+{
+    pthread_t waiter;
+    int rank = world_rank();
+    if (rank < 2)
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, rank, 0, w.win);
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (rank == 0) {
+        CHECK_EQ(pthread_create(&waiter, NULL, lock_rank_1, NULL), 0);
+        for (int i = 0; i < 20; i++) {
+            usleep(1000);
+            CHECK_EQ(MPI_Win_flush_all(w.win), MPI_SUCCESS);
+        }
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (rank < 2)
+        MPI_Win_unlock(rank, w.win);
+    if (rank == 0)
+        pthread_join(waiter, NULL);
+}
+
 int main(void)
 {
     int provided;
@@ -72,6 +101,7 @@ int main(void)
         MPI_Barrier(MPI_COMM_WORLD);
         for (int i = 0; i < LONGS; i++)
             CHECK_EQ(((long *)w.memory)[i], 2 * ROUNDS * THREADS);
+        flush_passes_a_waiting_thread();
         close_window(&w);
     }
     MPI_Finalize();

@@ -23,25 +23,21 @@ static struct pc_closure closure_of(struct foreign foreign)
     return (struct pc_closure){pc_clone(&foreign, sizeof foreign), destroy_foreign};
 }
 
+static void call_for_piece(void *context, void *in, void *inout, int length, MPI_Datatype type)
+{
+    const struct foreign *user = context;
+    if (user->proxy)
+        ((MPII_Op_proxy *)user->proxy)(in, inout, length, type,
+                                       (MPI_User_function *)user->function);
+    else
+        ((MPIX_User_function_x *)user->function)(in, inout, length, type, user->state);
+}
+
 /* The functions behind these narrow the count to an int. */
 static void call_reduction(void *context, const void *in, void *inout, int64_t count,
                            struct pc_type *type)
 {
-    const struct foreign *user = context;
-    MPI_Datatype handle = (MPI_Datatype)abi_handle_out(PC_KIND_TYPE, pc_type_lend(type));
-    struct pc_user_call call = pc_unlock_for_callback();
-    for (int64_t done = 0; done < count; done += pc_min(count - done, INT_MAX)) {
-        int length = (int)pc_min(count - done, INT_MAX);
-        void *from = pc_offset(in, done * type->extent);
-        void *to = pc_offset(inout, done * type->extent);
-        if (user->proxy)
-            ((MPII_Op_proxy *)user->proxy)(from, to, length, handle,
-                                           (MPI_User_function *)user->function);
-        else
-            ((MPIX_User_function_x *)user->function)(from, to, length, handle, user->state);
-    }
-    pc_lock_after_callback(call);
-    pc_type_take_back(type);
+    abi_reduce_in_pieces(call_for_piece, context, in, inout, count, type);
 }
 
 int abi_op_create_x(MPIX_User_function_x *function, MPIX_Destructor_function *destructor,

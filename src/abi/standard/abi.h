@@ -13,11 +13,10 @@
 
 #include <string.h>
 
-/* A value that is no handle at all becomes 0, which finds nothing. */
-static inline uint32_t abi_handle_in(enum pc_kind kind, intptr_t handle)
+static inline uint64_t abi_handle_in(enum pc_kind kind, intptr_t handle)
 {
     (void)kind;
-    return pc_likely(handle == (uint32_t)handle) ? (uint32_t)handle : 0;
+    return (uint64_t)handle;
 }
 
 static inline intptr_t abi_handle_out(enum pc_kind kind, uint32_t handle)

@@ -4,26 +4,13 @@
 #include "base/error.h"
 #include "base/lane.h"
 #include "base/memory.h"
-#include "base/settings.h"
 #include "cell/protocol/message.h"
 #include "cell/protocol/share.h"
 #include "job/cores.h"
 #include "job/job.h"
 #include "message/progress.h"
 
-#include <pthread.h>
-#include <sched.h>
-
-enum { FIRST_LOOKS = 128, POLLS_PER_LOOK = 256 /* at the clock */ };
-
-/* In nanoseconds. */
-enum {
-    BETWEEN_YIELDS = 40000,
-    ANOTHER_RAN = 3000, /* a yield that took longer than this */
-    ANOTHER_KEPT_THE_CORE = 1000000,
-    YIELDS_STAY_COSTLY = 16000000,
-    NAP = 200000,
-};
+enum { FIRST_LOOKS = 128, NAP = 200000 /* nanoseconds */ };
 
 struct spaced_bell {
     struct pc_bell bell;
@@ -36,13 +23,11 @@ unsigned pc_moc_spins;
 
 static struct spaced_bell *cell_bells;
 static bool crowded;
-static int64_t patience;
 
 void pc_moc_platform_start(const struct pc_moc_world *world, int cells_on_machine)
 {
     crowded =
         world->cells > pc_usable_cores() || cells_on_machine > pc_self.job->segment.header->cores;
-    patience = pc_setting(PC_SETTING_SPIN_MICROSECONDS) * 1000;
     pc_moc_spins = crowded ? 0 : FIRST_LOOKS;
     cell_bells = pc_alloc_array((size_t)world->cells + 1, sizeof *cell_bells);
     pc_moc_bells = pc_alloc_array((size_t)world->cells + 1, sizeof *pc_moc_bells);
@@ -72,38 +57,13 @@ void pc_moc_refuse_in_body(const char *call)
     pc_die("%s: called from the body of a MOC_Parallel_for, which may make no MOC call.", call);
 }
 
-/* Returns false if it is better to sleep: a sleeper gets the core back as soon as it is woken. */
-static bool yield(int64_t now)
-{
-    struct pc_moc_thread *self = &pc_moc_thread;
-    if (now < self->yields_are_costly_until)
-        return false;
-    sched_yield();
-    int64_t away = pc_nanoseconds() - now;
-    self->shares_core = away > ANOTHER_RAN;
-    if (away > ANOTHER_KEPT_THE_CORE)
-        self->yields_are_costly_until = now + away + YIELDS_STAY_COSTLY;
-    return true;
-}
-
 /* Returns true as soon as something moves, or false when it is time to sleep. */
 static bool poll_for_a_while(struct pc_moc_rank *me)
 {
-    int64_t since = 0, yielded = 0;
-    for (unsigned polls = 1; !pc_moc_advance(me, false); polls++) {
-        bool polite = crowded || pc_moc_thread.shares_core;
-        if (!polite && polls % POLLS_PER_LOOK) {
-            pc_relax();
-            continue;
-        }
-        int64_t now = pc_nanoseconds();
-        if (!since)
-            since = yielded = now;
-        if (now - since >= patience)
+    struct pc_patience patience = {0};
+    while (!pc_moc_advance(me, false))
+        if (!pc_idle_apart(&patience, &pc_moc_thread.turns, crowded))
             return false;
-        if ((polite || now - yielded >= BETWEEN_YIELDS) && !yield(yielded = now))
-            return false;
-    }
     return true;
 }
 
@@ -136,13 +96,15 @@ void pc_moc_give_way(struct pc_moc_rank *me)
 {
     if (!me->place)
         pc_poll();
-    else if ((crowded || me->polls == 0) && !yield(pc_nanoseconds()))
+    else if ((crowded || me->polls == 0) &&
+             !pc_idle_apart(&(struct pc_patience){0}, &pc_moc_thread.turns, true))
         nanosleep(&(struct timespec){.tv_nsec = 1}, NULL);
 }
 
+/* Not pthread_exit, which loads libgcc_s and aborts the process where that is not installed. */
 void pc_moc_halt(void)
 {
-    pthread_exit(NULL);
+    longjmp(*pc_moc_thread.end, 1);
 }
 
 bool pc_moc_is_on_stack(const void *address)

@@ -75,14 +75,14 @@ static void find_stack(struct pc_moc_thread *self)
     pthread_attr_destroy(&attributes);
 }
 
-static void *live(void *argument)
+/* Ends only by a jump to `end`. */
+PC_NOINLINE static void live(const struct cell *cell, jmp_buf *end)
 {
-    const struct cell *cell = argument;
     const struct pc_moc_world *world = cell->world;
     char *store = cell->mapping + page_size();
     struct pc_moc_rank *me = (void *)store;
     pc_moc_thread = (struct pc_moc_thread){
-        .rank = me, .store_start = (uintptr_t)store, .store_size = whole_store(world)};
+        .rank = me, .end = end, .store_start = (uintptr_t)store, .store_size = whole_store(world)};
     find_stack(&pc_moc_thread);
     pc_moc_rank_start(me, world, cell->place,
                       world->annexes + (size_t)(cell->place - 1) * world->annex_size);
@@ -91,6 +91,13 @@ static void *live(void *argument)
         store + whole_store(world) - pc_round_up((int64_t)world->store_size, STORE_ALIGNMENT);
     cell->program(&me->cell);
     pc_moc_linger(me);
+}
+
+static void *live_until_halted(void *cell)
+{
+    jmp_buf end;
+    if (!setjmp(end))
+        live(cell, &end);
     return NULL;
 }
 
@@ -103,7 +110,7 @@ static bool start(struct cell *cell)
         cell->mapping = mapping;
     if (!cell->mapping || mprotect(mapping + page_size(), size, PROT_READ | PROT_WRITE) != 0)
         return pc_fail(false, "cannot map a local store: %m.");
-    return pc_thread_start(&cell->thread, live, cell);
+    return pc_thread_start(&cell->thread, live_until_halted, cell);
 }
 
 static bool run(const void *program, const struct pc_moc_world *world, char *trouble)

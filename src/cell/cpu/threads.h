@@ -2,6 +2,9 @@
 #pragma once
 
 #include "cell/world.h"
+#include "message/patience.h"
+
+#include <setjmp.h>
 
 PC_GLOBAL const struct pc_moc_backend pc_moc_threads;
 
@@ -15,9 +18,9 @@ void pc_moc_stop_cells(const struct pc_moc_world *world);
 /* The cell that this thread is. */
 struct pc_moc_thread {
     struct pc_moc_rank *rank; /* NULL in any other thread */
+    jmp_buf *end;             /* where it goes when it is halted */
     uintptr_t store_start, store_size, stack_start, stack_size;
-    bool shares_core;                /* someone else ran during its last yield */
-    int64_t yields_are_costly_until; /* someone kept the core for long */
+    struct pc_turns turns;
 };
 
 PC_GLOBAL _Thread_local struct pc_moc_thread pc_moc_thread;

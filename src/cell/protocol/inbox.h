@@ -117,7 +117,6 @@ PC_INLINE void pc_moc_consume(struct pc_moc_reader *reader, int length, bool far
     if (pc_likely(pc_moc_span_fits(reader->published, reader->position, 4)))
         return;
     reader->published = reader->position;
-    /* Pairs with the acquire in pc_moc_link_refresh: reading ends before the space is used again.
-     */
+    /* Pairs with the acquire in pc_moc_link_refresh: reading ends before the space is reused. */
     pc_moc_release(&reader->inbox->consumed, reader->position, far);
 }

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "collective/collective.h"
 #include "comm/bridge.h"
+#include "comm/draft.h"
 #include "comm/dup.h"
 #include "comm/dynamic/outsiders.h"
 #include "comm/dynamic/wait.h"
@@ -11,6 +12,7 @@
 #include "job/spread.h"
 #include "message/lifecycle.h"
 #include "message/progress.h"
+#include "message/remote.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -36,21 +38,39 @@ static bool hear_hello(int link, int64_t deadline)
     return heard;
 }
 
-int pc_connection_answer(int listener, int64_t deadline)
+static int await_caller(int listener, int64_t deadline)
 {
     while (pc_wait_for_descriptor(listener, POLLIN, deadline)) {
         int link = pc_link_accept(listener, NULL);
-        if (link < 0 && errno == EAGAIN && poll(&(struct pollfd){.fd = listener}, 1, 0) > 0)
-            return pc_fail(-1, "another thread has closed it.");
-        if (link < 0 && errno != EAGAIN && errno != EACCES && errno != ECONNABORTED)
-            return -1;
-        if (link < 0)
-            continue;
-        if (say_hello(link) && hear_hello(link, PC_NO_DEADLINE))
+        if (link >= 0 || (errno != EAGAIN && errno != EACCES && errno != ECONNABORTED))
             return link;
-        close(link);
+        if (errno == EAGAIN && poll(&(struct pollfd){.fd = listener}, 1, 0) > 0)
+            return pc_fail(-1, "another thread has closed it.");
     }
     return -1;
+}
+
+/* Closes the link if the caller has given up. */
+static bool greet(int link)
+{
+    if (say_hello(link) && hear_hello(link, PC_NO_DEADLINE))
+        return true;
+    close(link);
+    return false;
+}
+
+int pc_connection_answer(int listener, int64_t deadline)
+{
+    int link;
+    while ((link = await_caller(listener, deadline)) >= 0 && !greet(link))
+        continue;
+    return link;
+}
+
+int pc_connection_answer_once(int listener, const char *if_gone)
+{
+    int link = await_caller(listener, PC_NO_DEADLINE);
+    return link < 0 || greet(link) ? link : pc_fail(-1, "%s", if_gone);
 }
 
 int pc_connection_confirm(int link, int64_t deadline)
@@ -103,11 +123,6 @@ static int swap(struct pc_bridge *bridge, const void *out, size_t out_bytes, voi
     return pc_fail(own->error, "lost the other group's root: %s", pc_failure());
 }
 
-static int meet(struct pc_comm *comm)
-{
-    return pc_barrier(pc_comm_is_inter(comm) ? comm->whole : comm, PC_BLOCKING);
-}
-
 /* Returns the number of the process at the other end, or -1 if that is gone. */
 static int identify(struct link_bridge *own)
 {
@@ -133,15 +148,16 @@ int pc_connection_build(struct pc_comm *comm, int root, struct pc_connection con
         return error;
     pc_outsiders_review(NULL);
     /* Neither job may end before every process of the other has its segment. */
-    if ((error = meet(*result)))
+    if ((error = pc_barrier((*result)->whole, PC_BLOCKING)))
         pc_release(*result);
     return error;
 }
 
 int pc_connection_check(const struct pc_comm *comm, int root)
 {
-    if (pc_comm_is_inter(comm))
-        return pc_fail(PC_ERR_COMM, "comm is an intercommunicator.");
+    int error = pc_comm_require_intra(comm, "comm");
+    if (error)
+        return error;
     if (root < 0 || root >= comm->local->size)
         return pc_fail(PC_ERR_ROOT, "root is %d, and the communicator's ranks are 0 to %d.", root,
                        comm->local->size - 1);
@@ -161,10 +177,11 @@ int pc_comm_disconnect(struct pc_comm *comm)
     if (error)
         return error;
     pc_comm_settle(comm);
-    if ((error = meet(comm)))
+    if ((error = pc_barrier(pc_comm_everyone(comm), PC_BLOCKING)))
         return error;
-    /* What the others sent has left them by now, but may still be in this process's rings. */
-    pc_advance();
+    /* What the others sent has left them by now, but may not have been handled here. */
+    pc_messages_catch_up();
+    pc_remote_await_pieces(comm);
     pc_outsiders_review(comm);
     return 0;
 }

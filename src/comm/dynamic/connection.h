@@ -12,6 +12,9 @@
 int pc_connection_answer(int listener, int64_t deadline);
 int pc_connection_call(uint64_t key, int64_t deadline);
 
+/* For a listener that has only one caller. If that hangs up, `if_gone` describes the failure. */
+int pc_connection_answer_once(int listener, const char *if_gone);
+
 /* The second half of pc_connection_call, for a link that is connected already. */
 int pc_connection_confirm(int link, int64_t deadline);
 

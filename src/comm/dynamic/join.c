@@ -66,7 +66,7 @@ static int make_link(int socket, uint64_t key, int listener, int *link)
         return traded ? 0 : PC_ERR_OTHER;
     }
     *link = calls ? pc_connection_confirm(called, PC_NO_DEADLINE)
-                  : pc_connection_answer(listener, PC_NO_DEADLINE);
+                  : pc_connection_answer_once(listener, "the other end has gone.");
     return *link < 0 ? PC_ERR_OTHER : 0;
 }
 

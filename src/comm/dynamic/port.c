@@ -6,8 +6,11 @@
 #include "comm/dynamic/connection.h"
 #include "comm/dynamic/wait.h"
 #include "job/job.h"
+#include "job/words.h"
 
+#include <locale.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -27,7 +30,7 @@ static bool parse_name(const char *name, uint64_t *key)
 {
     if (!name)
         return pc_fail(false, "port_name is NULL.");
-    const char *digits = strncmp(name, PREFIX, strlen(PREFIX)) == 0 ? name + strlen(PREFIX) : "";
+    const char *digits = pc_starts_with(name, PREFIX) ? name + strlen(PREFIX) : "";
     /* A name that went through a file or a terminal often keeps its newline. */
     if (strspn(digits, "0123456789abcdef") != KEY_DIGITS ||
         digits[KEY_DIGITS + strspn(digits + KEY_DIGITS, " \r\n")])
@@ -80,6 +83,18 @@ static int64_t after(double seconds)
     return seconds < 1e9 ? pc_nanoseconds() + (int64_t)(seconds * 1e9) : PC_NO_DEADLINE;
 }
 
+/* As strtod, but a decimal point is good in every locale. */
+static double read_number(const char *text, char **end)
+{
+    double number = strtod(text, end);
+    locale_t plain = **end ? newlocale(LC_ALL_MASK, "C", (locale_t)0) : (locale_t)0;
+    if (plain) {
+        number = strtod_l(text, end, plain);
+        freelocale(plain);
+    }
+    return number;
+}
+
 /* The hint "timeout" is in seconds. Without it the deadline is 0. */
 static bool read_deadline(const struct pc_info *info, int64_t *deadline)
 {
@@ -88,7 +103,7 @@ static bool read_deadline(const struct pc_info *info, int64_t *deadline)
     if (!text)
         return true;
     char *end;
-    double seconds = strtod(text, &end);
+    double seconds = read_number(text, &end);
     if (end == text || *end || !(seconds >= 0))
         return pc_fail(false, "the hint timeout is \"%.40s\", and must be a number of seconds.",
                        text);

@@ -5,6 +5,7 @@
 #include "collective/collective.h"
 #include "comm/dynamic/connection.h"
 #include "comm/dynamic/wait.h"
+#include "comm/hints.h"
 #include "job/hosts.h"
 #include "job/job.h"
 #include "job/order.h"
@@ -59,8 +60,7 @@ static void apply_hints(struct pc_program *program, const struct pc_info *info)
     program->path = copy_hint(info, "path");
     hint_to_variable(program, pc_info_lookup(info, "mpi_initial_errhandler"),
                      PC_ERRHANDLER_VARIABLE);
-    hint_to_variable(program, pc_info_lookup(info, "mpi_memory_alloc_kinds"),
-                     PC_MEMORY_KINDS_VARIABLE);
+    hint_to_variable(program, pc_info_lookup(info, PC_MEMORY_KINDS_KEY), PC_MEMORY_KINDS_VARIABLE);
     char *lines = copy_hint(info, "env");
     for (char *rest = lines, *line; (line = strsep(&rest, "\n"));)
         if (strchr(line, '='))
@@ -123,7 +123,9 @@ static int start_children(const struct pc_order *order)
     int listener = pc_job_need_launcher() ? -1 : pc_link_listen(port);
     if (listener < 0)
         return -1;
-    int link = send_order(order, port) ? pc_connection_answer(listener, PC_NO_DEADLINE) : -1;
+    const char *if_gone = "the children's rank 0 has ended without meeting its parents. It must "
+                          "call MPI_Init; a session is not enough.";
+    int link = send_order(order, port) ? pc_connection_answer_once(listener, if_gone) : -1;
     close(listener);
     return link;
 }

@@ -18,11 +18,14 @@ struct pc_list pc_asides = PC_LIST_EMPTY(pc_asides);
 /* Frames and bulk transfers, in the order in which the lane must see them. */
 static struct pc_list ready = PC_LIST_EMPTY(ready);
 
+struct pc_arrival_counts pc_arrival_counts;
+
 static size_t receives_posted[2]; /* short and long */
 
 static void make_ready(struct pc_operation *operation)
 {
     pc_list_append(&ready, &operation->node);
+    pc_arrival_counts.ready++;
     pc_keeper_announce();
 }
 
@@ -269,6 +272,7 @@ bool pc_arrivals_deliver(pc_packet_vet *vet)
         struct pc_operation *operation = PC_CONTAINER(node, struct pc_operation, node);
         struct pc_inlet *inlet = &operation->wire->inlet;
         inlet->paused = false;
+        pc_arrival_counts.delivered++;
         if (operation->kind == PC_RECEIVE_FRAME)
             deliver_frame(operation, vet);
         else

@@ -7,11 +7,16 @@
 #include "transport/net/wire.h"
 
 /* Lets the provider work, and deals with all that has ended. Returns true if anything had. It lets
- * go of the lock around the handler of asides. */
+ * go of the lock around the handler of asides, and to look an address up. */
 bool pc_arrivals_reap(void);
 
 /* By the lane. It lets go of the lock around each handler. Returns false if some must wait. */
 bool pc_arrivals_deliver(pc_packet_vet *vet);
+
+/* How many have ever been ready for the lane, and how many of those it has taken. */
+PC_GLOBAL struct pc_arrival_counts {
+    uint64_t ready, delivered;
+} pc_arrival_counts;
 
 /* aside.c's: takes over a frame, and hands those taken to their handler. */
 PC_GLOBAL struct pc_list pc_asides;

@@ -22,8 +22,10 @@ void pc_aside_send(int process, const void *head, size_t head_length, const void
                    size_t body_length)
 {
     pc_net_lock();
+    struct pc_wire *wire = pc_wire_of(process);
+    pc_wire_look_up(wire);
     struct pc_operation *operation =
-        pc_wire_new_frame(pc_wire_of(process), PC_FRAME_ASIDE, head_length + body_length);
+        pc_wire_new_frame(wire, PC_FRAME_ASIDE, head_length + body_length);
     pc_copy(pc_payload_of(operation), head, head_length);
     pc_copy(pc_payload_of(operation) + head_length, body, body_length);
     pc_wire_send(operation);

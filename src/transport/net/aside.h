@@ -8,7 +8,8 @@
 /* The longest; at least PC_PACKET_MOST. */
 size_t pc_aside_most(void);
 
-/* From any thread, and from the handler. It copies `head` and then `body`, and never waits. */
+/* From any thread, and from the handler. It copies `head` and then `body`, and never waits for the
+ * receiver. */
 void pc_aside_send(int process, const void *head, size_t head_length, const void *body,
                    size_t body_length);
 

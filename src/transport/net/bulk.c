@@ -7,8 +7,7 @@
 #include "transport/net/net.h"
 #include "transport/net/vigil.h"
 
-/* The end of each transfer is a sign of life, which even a slow and crowded link must give in time.
- */
+/* A transfer's end is a sign of life, which even a slow and crowded link must give in time. */
 enum { LONGEST = 1 << 20 };
 
 struct transfer {
@@ -55,8 +54,10 @@ static bool post_receive(struct pc_wire *wire, const struct pc_bulk *bulk)
 
 bool pc_net_receive_bulk(struct pc_wire *wire, struct pc_bulk *bulk)
 {
+    /* A provider may have few bits of tag, and the key's own is that of long frames. */
     static uint64_t count;
-    bulk->tag = (pc_frame_key + ++count) & pc_fabric_limits.tag_mask;
+    count = count % pc_fabric_limits.tag_mask + 1;
+    bulk->tag = (pc_frame_key + count) & pc_fabric_limits.tag_mask;
     pc_net_lock();
     bool posted = 2 * (receives_posted + 1) < pc_fabric_limits.receives && post_receive(wire, bulk);
     pc_net_unlock();

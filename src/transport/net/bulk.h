@@ -1,7 +1,7 @@
 /* Bulk bytes travel as libfabric's tagged messages, and only once their receive is posted.
  *
- * They have no header, so the tag stands in for the job's key: each is used once, and cannot be
- * worked out without the key. The caller of these holds the network's lock.
+ * They have no header, so the tag stands in for the job's key: they are used in turn, and none can
+ * be worked out without the key. The caller of these holds the network's lock.
  */
 #pragma once
 

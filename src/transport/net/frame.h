@@ -12,8 +12,7 @@
 /* Mixed into the key, so that another version's frames are strangers. */
 enum { PC_FRAME_VERSION = 1 };
 
-/* A frame with more than the short payload is a tagged message, so it finds a buffer of its size.
- */
+/* A frame with more than the short payload is tagged, so that it finds a buffer of its size. */
 enum { PC_SHORT_PAYLOAD = PC_PACKET_MOST, PC_LONG_PAYLOAD = 64 * 1024 };
 
 /* The cost of the packets that may be on their way to one receiver's handlers. */

@@ -29,6 +29,8 @@ void pc_keeper_nudge(void)
 
 void pc_net_sleep_begins(void)
 {
+    if (alarm_clock >= 0) /* or else the network has yet to start */
+        pc_keeper_resume();
     sleepers++;
     eventfd_write(alarm_clock, 1);
 }
@@ -82,15 +84,21 @@ static void *keep(void *unused)
     return unused;
 }
 
-bool pc_keeper_start(void)
+static bool start_thread(void)
 {
-    if (pc_keeper.is_running)
-        return true;
     if (alarm_clock < 0 && (alarm_clock = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) < 0)
         return pc_fail(false, "eventfd: %m.");
     must_stop = false;
     pc_keeper.is_running = pc_thread_start(&thread, keep, NULL);
     return pc_keeper.is_running;
+}
+
+bool pc_keeper_start(void)
+{
+    pc_net_lock();
+    bool is_running = pc_keeper.is_running || start_thread();
+    pc_net_unlock();
+    return is_running;
 }
 
 void pc_keeper_stop(void)

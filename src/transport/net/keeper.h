@@ -5,13 +5,14 @@
  */
 #pragma once
 
+#include "base/error.h"
 #include "base/lane.h"
 
 #include <pthread.h>
 
 struct pc_keeper {
     pthread_mutex_t lock;
-    bool is_running;                          /* the lane's */
+    atomic_bool is_running;
     atomic_bool has_news;                     /* since the lane cleared it, with the lock */
     atomic_bool lane_has_polled, beat_is_due; /* a lane that polls also beats */
 };
@@ -28,9 +29,16 @@ static inline void pc_net_unlock(void)
     pthread_mutex_unlock(&pc_keeper.lock);
 }
 
-/* These are the lane's, without the lock. Starting returns false with pc_failure() set. */
+/* From any thread, without the lock. Starting returns false with pc_failure() set. */
 bool pc_keeper_start(void);
 void pc_keeper_stop(void);
+
+/* Before relying on the keeper: exit() stops it, but a later exit handler may still call MPI. */
+static inline void pc_keeper_resume(void)
+{
+    if (pc_unlikely(!pc_keeper.is_running) && !pc_keeper_start())
+        pc_die("%s", pc_failure());
+}
 
 /* With the lock: something that the lane may be waiting for has happened. */
 static inline void pc_keeper_announce(void)

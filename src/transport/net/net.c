@@ -29,7 +29,7 @@ static void close_endpoint(void)
 }
 
 /* The keeper must be gone before libfabric's destructors run. An exit handler that comes after this
- * one may still call MPI_Finalize, which then starts it again. */
+ * one may still call MPI, and pc_keeper_resume then starts it again. */
 static void before_exit(void)
 {
     if (owner != getpid())
@@ -74,15 +74,8 @@ struct pc_wire *pc_net_wire(int process)
 {
     pc_net_lock();
     struct pc_wire *wire = pc_wire_of(process);
-    bool has_address = wire->has_address;
+    pc_wire_look_up(wire);
     pc_net_unlock();
-    /* The launcher may be slow, and the keeper must go on answering meanwhile. */
-    struct pc_card card = {0};
-    if (!has_address && pc_directory_find(process, &card) == PC_LOOKUP_FOUND) {
-        pc_net_lock();
-        pc_wire_take_card(wire, &card);
-        pc_net_unlock();
-    }
     return wire;
 }
 
@@ -157,8 +150,7 @@ bool pc_net_poll(void)
 {
     if (may_skip_a_poll())
         return false;
-    if (pc_unlikely(!pc_keeper.is_running) && !pc_keeper_start())
-        pc_die("%s", pc_failure());
+    pc_keeper_resume();
     atomic_store_explicit(&pc_keeper.lane_has_polled, true, memory_order_relaxed);
     pc_net_lock();
     stand_in_for_keeper();
@@ -173,6 +165,19 @@ bool pc_net_poll(void)
     return moved;
 }
 
+uint64_t pc_net_mark_arrivals(void)
+{
+    pc_net_lock();
+    uint64_t mark = pc_arrival_counts.ready;
+    pc_net_unlock();
+    return mark;
+}
+
+bool pc_net_has_delivered(uint64_t mark)
+{
+    return pc_arrival_counts.delivered >= mark;
+}
+
 bool pc_net_is_settled(void)
 {
     pc_net_lock();
@@ -185,6 +190,22 @@ void pc_net_flush(void)
 {
     pc_net_lock();
     pc_vigil_ask_all();
+    pc_net_unlock();
+}
+
+bool pc_net_is_acknowledged(const struct pc_wire *wire)
+{
+    pc_net_lock();
+    bool is_acknowledged = wire->acknowledged == wire->sent;
+    pc_net_unlock();
+    return is_acknowledged;
+}
+
+void pc_net_ask(struct pc_wire *wire)
+{
+    pc_net_lock();
+    if (wire->acknowledged != wire->sent)
+        pc_wire_signal(wire, PC_FRAME_QUESTION);
     pc_net_unlock();
 }
 

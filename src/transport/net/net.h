@@ -1,8 +1,8 @@
 /* The network: ordered packets and bulk bytes to remote processes, through libfabric.
  *
- * These are for the lane's holder, and none waits. A thread of the library's own, the keeper,
- * moves bytes and answers for this process whenever the lane does not poll; it rings the bell when
- * there is news, and ends the job when a peer is lost.
+ * These are for the lane's holder, and none waits for a peer. A thread of the library's own, the
+ * keeper, moves bytes and answers for this process whenever the lane does not poll; it rings the
+ * bell when there is news, and ends the job when a peer is lost.
  */
 #pragma once
 
@@ -17,6 +17,7 @@ typedef const char *pc_packet_vet(enum pc_packet_kind kind, const struct pc_pack
 /* Loads libfabric, the first time. Returns false with pc_failure() set. */
 bool pc_net_start(pc_packet_vet *vet);
 
+/* The first call for a process may wait for the launcher. */
 struct pc_wire *pc_net_wire(int process);
 
 /* The longest payload; at least PC_PACKET_MOST. */
@@ -49,8 +50,12 @@ size_t pc_net_bulk_most(void);
 bool pc_net_receive_bulk(struct pc_wire *wire, struct pc_bulk *bulk);
 void pc_net_send_bulk(struct pc_wire *wire, const struct pc_bulk *bulk);
 
-/* Hands what has arrived to the packet handlers. Returns true if anything moved. */
+/* Hands some of what has arrived to the packet handlers. Returns true if anything moved. */
 bool pc_net_poll(void);
+
+/* A mark for all that has arrived so far, and whether the handlers have had it. */
+uint64_t pc_net_mark_arrivals(void);
+bool pc_net_has_delivered(uint64_t mark);
 
 /* From any thread, around a sleep that the network may end, so that the keeper takes over at once.
  */
@@ -60,6 +65,10 @@ void pc_net_sleep_ends(void);
 /* Whether all that was sent is in its receivers' hands. After pc_net_flush that is soon known. */
 bool pc_net_is_settled(void);
 void pc_net_flush(void);
+
+/* The same for the packets to one process, whatever becomes of bulk bytes. */
+bool pc_net_is_acknowledged(const struct pc_wire *wire);
+void pc_net_ask(struct pc_wire *wire);
 
 /* Tells the peers that this process may exit. It may once the network has settled, and
  * pc_net_leave has been called. pc_net_start takes that back. */

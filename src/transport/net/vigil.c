@@ -110,16 +110,23 @@ static void ask(struct pc_wire *wire)
         pc_wire_signal(wire, PC_FRAME_QUESTION);
 }
 
+/* A peer that owes nothing is silent until it is asked, so it must be asked in good time. */
+static int64_t pause_before_asking(const struct pc_wire *wire)
+{
+    if (!owes(wire))
+        return pc_min(patience(wire) / 4, BETWEEN_QUESTIONS);
+    return pc_min(pc_max(wire->asked_at, FIRST_QUESTION), BETWEEN_QUESTIONS);
+}
+
 static void watch(struct pc_wire *wire, int elapsed)
 {
     bool is_unborn = !wire->has_address && !wire->failure && !pc_list_is_empty(&wire->queue);
     if (is_unborn)
         return;
     wire->silence = (int)pc_min(wire->silence + elapsed, INT_MAX - 2 * BETWEEN_QUESTIONS);
-    int64_t pause = owes(wire) ? pc_max(wire->asked_at, FIRST_QUESTION) : BETWEEN_QUESTIONS;
     if (wire->silence >= patience(wire))
         give_up(wire);
-    else if (wire->silence - wire->asked_at >= pc_min(pause, BETWEEN_QUESTIONS))
+    else if (wire->silence - wire->asked_at >= pause_before_asking(wire))
         ask(wire);
 }
 

@@ -56,17 +56,20 @@ void pc_wire_take_card(struct pc_wire *wire, const struct pc_card *card)
     pc_keeper_announce();
 }
 
-PC_COLD static bool find_address(struct pc_wire *wire)
+void pc_wire_look_up(struct pc_wire *wire)
 {
+    if (wire->has_address || wire->failure)
+        return;
     struct pc_card card = {0};
+    pc_net_unlock();
     enum pc_lookup lookup = pc_directory_find(wire->process, &card);
-    if (lookup == PC_LOOKUP_FOUND)
+    pc_net_lock();
+    if (lookup == PC_LOOKUP_FOUND) {
         pc_wire_take_card(wire, &card);
-    if (lookup == PC_LOOKUP_FAILED) {
+    } else if (lookup == PC_LOOKUP_FAILED && !wire->has_address) {
         pc_vigil_failure(wire, pc_failure());
         pc_vigil_review(wire);
     }
-    return wire->has_address;
 }
 
 PC_COLD static void introduce_self(struct pc_wire *wire)
@@ -97,7 +100,7 @@ static bool post(struct pc_wire *wire, struct pc_operation *operation)
 
 PC_INLINE void post_queue(struct pc_wire *wire)
 {
-    bool may_post = !wire->failure && (wire->has_address || find_address(wire));
+    bool may_post = wire->has_address && !wire->failure;
     while (may_post && !pc_list_is_empty(&wire->queue))
         may_post = post(wire, PC_CONTAINER(wire->queue.next, struct pc_operation, node));
     if (may_post || wire->failure) {
@@ -135,14 +138,24 @@ void pc_wire_signal(struct pc_wire *wire, enum pc_frame_type type)
     pc_wire_send(pc_wire_new_frame(wire, type, 0));
 }
 
-/* They take turns to be first, since the first may use all the room that the provider has. */
+static struct pc_wire *rotate_stalled(void)
+{
+    struct pc_list *node = pc_list_pop(&pc_stalled_wires);
+    pc_list_append(&pc_stalled_wires, node);
+    return PC_CONTAINER(node, struct pc_wire, stalled);
+}
+
+/* They take turns to be first, since the first may use all the room that the provider has. The list
+ * may change during a look-up, so no place in it is kept. */
 void pc_wires_retry(void)
 {
-    pc_list_append(&pc_stalled_wires, pc_list_pop(&pc_stalled_wires));
-    for (struct pc_list *node = pc_stalled_wires.next, *next; node != &pc_stalled_wires;
-         node = next) {
-        struct pc_wire *wire = PC_CONTAINER(node, struct pc_wire, stalled);
-        next = node->next;
+    int count = 0;
+    for (struct pc_list *node = pc_stalled_wires.next; node != &pc_stalled_wires; node = node->next)
+        count++;
+    rotate_stalled();
+    for (; count > 0 && pc_wires_are_stalled(); count--) {
+        struct pc_wire *wire = rotate_stalled();
+        pc_wire_look_up(wire);
         post_queue(wire);
         if (pc_list_is_empty(&wire->queue))
             pc_keeper_announce();

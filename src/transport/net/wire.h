@@ -26,8 +26,8 @@ struct pc_wire {
     struct pc_list stalled;      /* among the wires whose queues are being tried again */
     uint32_t sent, acknowledged; /* numbered frames */
     uint32_t sent_by_last_payload;
-    uint32_t spent,
-        credit; /* the cost of the packets sent, and of those the peer has written off */
+    uint32_t spent;  /* the cost of the packets sent */
+    uint32_t credit; /* and of those that the peer has written off */
 
     /* arrival.c's. */
     uint32_t received; /* numbered frames, in order */
@@ -51,6 +51,10 @@ PC_GLOBAL struct pc_card pc_own_card;
 struct pc_wire *pc_wire_of(int process);
 void pc_wire_take_card(struct pc_wire *wire, const struct pc_card *card);
 
+/* Asks the directory, if the address is not known. The launcher may be slow, so it lets go of the
+ * lock meanwhile. A wire that is sent on without an address stalls. */
+void pc_wire_look_up(struct pc_wire *wire);
+
 /* A frame for this wire, whose ticket, kind, label and payload the caller may then fill in. */
 struct pc_operation *pc_wire_new_frame(struct pc_wire *wire, enum pc_frame_type type,
                                        size_t payload);
@@ -61,7 +65,7 @@ void pc_wire_send(struct pc_operation *operation);
 /* Sends a frame that is only a header. */
 void pc_wire_signal(struct pc_wire *wire, enum pc_frame_type type);
 
-/* Only while some are stalled. */
+/* Only while some are stalled. It looks up the addresses that they lack. */
 void pc_wires_retry(void);
 
 static inline bool pc_wires_are_stalled(void)

@@ -29,7 +29,7 @@ struct reader {
 };
 
 static void (*on_asked)(void);
-static struct reader *watched[MOST_WATCHED];
+static struct reader *watched[MOST_WATCHED], *peeked;
 static int watched_count, calls_since_sweep;
 static struct pc_map by_offset, by_process;
 
@@ -57,6 +57,12 @@ static void give_space(struct reader *reader)
     wake_waiting_sender(reader);
 }
 
+PC_INLINE void give_space_if_due(struct reader *reader)
+{
+    if (pc_unlikely(reader->head - reader->given >= LINES_PER_RETURN))
+        give_space(reader);
+}
+
 static void give_credit(struct pc_inlet *inlet)
 {
     give_space((struct reader *)inlet);
@@ -69,9 +75,24 @@ static struct pc_ring_slot *next_slot(const struct reader *reader)
 
 static struct pc_ring_slot *ready_slot(const struct reader *reader)
 {
-    uint32_t position = (uint32_t)reader->head;
     struct pc_ring_slot *slot = next_slot(reader);
-    return atomic_load_explicit(&slot->mark, memory_order_acquire) == position ? slot : NULL;
+    return pc_slot_is_ready(slot, (uint32_t)reader->head) ? slot : NULL;
+}
+
+static void pass_chunk(struct reader *reader, unsigned chunk)
+{
+    pc_chunk_read(reader->shuttles, chunk);
+    reader->head++;
+    /* The sender may be waiting for its chunks. A shuttle stays here. */
+    if (!pc_place_is_shuttle(chunk))
+        give_space(reader);
+}
+
+PC_INLINE void pass_lines(struct reader *reader, size_t length)
+{
+    if (length >= PC_SHUTTLE_LEAST)
+        pc_shuttles_missed(reader->shuttles);
+    reader->head += pc_slot_lines(length);
 }
 
 PC_NOINLINE static void take_chunk(struct reader *reader, const struct pc_ring_slot *slot,
@@ -79,9 +100,7 @@ PC_NOINLINE static void take_chunk(struct reader *reader, const struct pc_ring_s
 {
     packet->payload = pc_chunk_arrived(reader->shuttles, slot->chunk);
     pc_packet_handlers[slot->kind](packet);
-    pc_chunk_read(reader->shuttles, slot->chunk);
-    reader->head++;
-    give_space(reader);
+    pass_chunk(reader, slot->chunk);
 }
 
 PC_INLINE void take(struct reader *reader, struct pc_ring_slot *slot, struct pc_packet *packet)
@@ -98,8 +117,28 @@ PC_INLINE void take(struct reader *reader, struct pc_ring_slot *slot, struct pc_
         packet->payload = slot + 1;
         pc_foresight.read_since_send++;
         pc_packet_handlers[slot->kind](packet);
-        reader->head += pc_slot_lines(packet->length);
+        pass_lines(reader, packet->length);
     }
+}
+
+struct pc_followers pc_packet_followers(const struct pc_packet *packet)
+{
+    if (packet->inlet->is_remote || packet->length > PC_SLOT_MOST)
+        return (struct pc_followers){0};
+    const struct reader *reader = (struct reader *)packet->inlet;
+    const struct pc_ring_slot *slot = next_slot(reader);
+    uint64_t to_wrap = reader->mask - (reader->head & reader->mask);
+    return (struct pc_followers){slot + 1,
+                                 slot + 1 + pc_min((int64_t)to_wrap, LINES_PER_RETURN - 1),
+                                 (uint32_t)reader->head + 1};
+}
+
+void pc_followers_end(const struct pc_packet *packet, struct pc_followers followers)
+{
+    struct reader *reader = (struct reader *)packet->inlet;
+    /* One line less, which `take` adds for the handler's own packet. */
+    if (followers.next)
+        reader->head += followers.mark - 1 - (uint32_t)reader->head;
 }
 
 /* Takes at most one lap, which covers every packet that was ready at the start. */
@@ -112,8 +151,7 @@ PC_INLINE void drain_from(struct reader *reader, struct pc_ring_slot *slot, bool
     reader->inlet.paused = false;
     do {
         take(reader, slot, &packet);
-        if (pc_unlikely(reader->head - reader->given >= LINES_PER_RETURN))
-            give_space(reader);
+        give_space_if_due(reader);
     } while (!(may_pause && reader->inlet.paused) && reader->head <= last &&
              (slot = ready_slot(reader)));
 }
@@ -125,10 +163,11 @@ static void drain(struct reader *reader)
         drain_from(reader, slot, false);
 }
 
-PC_NOINLINE static void drain_watched(struct reader *reader, struct pc_ring_slot *slot)
+PC_NOINLINE static void drain_watched(struct reader *reader, struct pc_ring_slot *slot,
+                                      bool may_pause)
 {
     reader->polled_lines = pc_foresee_turn(slot);
-    drain_from(reader, slot, true);
+    drain_from(reader, slot, may_pause);
 }
 
 static struct reader *open_reader(uint64_t offset)
@@ -203,26 +242,74 @@ PC_NOINLINE static void answer_doorbell(void)
         sweep();
 }
 
-bool pc_transport_poll(void)
+/* The next slot if it is ready. Until then, the lines after it are polled too. */
+PC_INLINE struct pc_ring_slot *poll_ring(const struct reader *reader)
+{
+    struct pc_ring_slot *slot = ready_slot(reader);
+    for (unsigned line = 1; !slot && pc_unlikely(line <= reader->polled_lines); line++)
+        __builtin_prefetch(next_slot(reader) + line);
+    return slot;
+}
+
+static bool doorbell_has_rung(void)
+{
+    return atomic_load_explicit(&pc_self.seat->doorbell, memory_order_relaxed);
+}
+
+bool pc_transport_poll(bool may_pause)
 {
     bool moved = false;
     pc_foresight.sent_since_poll = 0;
     for (int i = 0; i < watched_count; i++) {
-        struct reader *reader = watched[i];
-        struct pc_ring_slot *slot = ready_slot(reader);
+        struct pc_ring_slot *slot = poll_ring(watched[i]);
         if (slot) {
-            drain_watched(reader, slot);
+            drain_watched(watched[i], slot, may_pause);
             moved = true;
-        } else {
-            for (unsigned line = 1; pc_unlikely(line <= reader->polled_lines); line++)
-                __builtin_prefetch(next_slot(reader) + line);
         }
     }
-    if (pc_unlikely(atomic_load_explicit(&pc_self.seat->doorbell, memory_order_relaxed))) {
+    if (pc_unlikely(doorbell_has_rung())) {
         answer_doorbell();
         moved = true;
     }
     return moved;
+}
+
+static bool any_is_ready_after(int index)
+{
+    while (++index < watched_count)
+        if (ready_slot(watched[index]))
+            return true;
+    return false;
+}
+
+const struct pc_ring_slot *pc_transport_peek(int polls)
+{
+    pc_foresight.sent_since_poll = 0;
+    for (; polls > 0 && !doorbell_has_rung(); polls -= 1 + watched_count)
+        for (int i = 0; i < watched_count; i++) {
+            const struct pc_ring_slot *slot = poll_ring(watched[i]);
+            if (!slot)
+                continue;
+            peeked = watched[i];
+            peeked->polled_lines = pc_foresee_turn(slot);
+            return any_is_ready_after(i) ? NULL : slot;
+        }
+    return NULL;
+}
+
+const void *pc_transport_peek_chunk(void)
+{
+    return pc_chunk_arrived(peeked->shuttles, next_slot(peeked)->chunk);
+}
+
+void pc_transport_skip(void)
+{
+    const struct pc_ring_slot *slot = next_slot(peeked);
+    if (slot->chunk)
+        pass_chunk(peeked, slot->chunk);
+    else
+        pass_lines(peeked, slot->length);
+    give_space_if_due(peeked);
 }
 
 void pc_transport_forget(int process)

@@ -117,15 +117,17 @@ static bool reserve_in_ring(struct pc_link *link, size_t length, struct pc_fragm
 
 bool pc_link_reserve_fragment(struct pc_link *link, size_t wanted, struct pc_fragment *fragment)
 {
-    if (wanted <= PC_PACKET_MOST)
-        return reserve_in_ring(link, wanted, fragment);
     if (!pc_link_has_room(link, 1))
         return false;
-    pc_link_clear_next(link, 1);
     fragment->length = wanted;
-    if (wanted <= PC_SHUTTLE_BYTES &&
-        (fragment->payload = pc_shuttle_take(link->shuttles, &fragment->chunk)))
+    if (wanted >= PC_SHUTTLE_LEAST && wanted <= PC_SHUTTLE_BYTES &&
+        (fragment->payload = pc_shuttle_take(link->shuttles, &fragment->chunk))) {
+        pc_link_clear_next(link, 1);
         return true;
+    }
+    if (wanted <= PC_PACKET_MOST)
+        return reserve_in_ring(link, wanted, fragment);
+    pc_link_clear_next(link, 1);
     unsigned chunks = chunks_for(wanted);
     if (!has_consumed(link, chunk_end(link, PC_LINK_CHUNKS + 1 - chunks)))
         return false;

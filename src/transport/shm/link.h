@@ -78,7 +78,7 @@ PC_INLINE void pc_link_publish_slot(struct pc_link *link, struct pc_ring_slot *s
     slot->length = (uint16_t)length;
     slot->label = label;
     uint64_t position = link->tail;
-    /* Pairs with the acquire in ready_slot: the payload is visible before the mark. */
+    /* Pairs with the acquire in pc_slot_is_ready: the payload is visible before the mark. */
     atomic_store_explicit(&slot->mark, (uint32_t)position, memory_order_release);
     link->tail = position + lines;
     pc_foresee_send(link->ring, link->mask, link->tail, lines);
@@ -112,16 +112,16 @@ PC_INLINE void pc_link_commit(struct pc_link *link, enum pc_packet_kind kind, st
     pc_link_publish(link, kind, label, length, 0);
 }
 
-/* Space for part of a long stream of bytes. */
+/* Space for a payload, in the ring, a shuttle or chunks. */
 struct pc_fragment {
     void *payload;
     size_t length;
-    unsigned chunk;
+    unsigned chunk; /* as in its slot */
 };
 
 /* Finds space for up to `wanted` bytes, which is at most PC_LARGEST_FRAGMENT. It fails only while
  * this receiver has packets unread or credit withheld: when others hold all the chunks, the ring
- * itself carries the fragment. */
+ * itself carries the fragment. One that is shorter than wanted need not be committed. */
 bool pc_link_reserve_fragment(struct pc_link *link, size_t wanted, struct pc_fragment *fragment);
 void pc_link_commit_fragment(struct pc_link *link, enum pc_packet_kind kind, struct pc_label label,
                              const struct pc_fragment *fragment);

@@ -15,6 +15,8 @@ struct pc_pool *pc_pool_of(int process)
     if (pc_likely(pool))
         return pool;
     uint64_t offset = pc_process_seat(process)->pool;
+    if (!offset)
+        pc_die("process %d has named a place in its pool, and has none.", process);
     pool = pc_segment_map(&pc_process_job(process)->segment, offset, sizeof *pool);
     if (!pool)
         pc_die("%s", pc_failure());

@@ -15,7 +15,7 @@ enum { PC_SLOT_MOST = PC_CACHE_LINE - 24 };
 struct pc_ring_slot {
     _Atomic uint32_t mark;
     uint8_t kind;
-    uint8_t chunk; /* 0, or one more than the index of the pool's chunk that has the payload */
+    uint8_t chunk; /* the place of the payload, as shuttle.h numbers them; 0 is the ring */
     uint16_t length;
     struct pc_label label;
     char payload[PC_SLOT_MOST]; /* a longer one starts on the next line */
@@ -56,6 +56,12 @@ static inline size_t pc_ring_bytes(uint32_t lines)
     return sizeof(struct pc_ring) + (size_t)lines * PC_CACHE_LINE + PC_PACKET_MOST;
 }
 
+static inline bool pc_slot_is_ready(const struct pc_ring_slot *slot, uint32_t position)
+{
+    /* Pairs with the release in pc_link_publish_slot. */
+    return atomic_load_explicit(&slot->mark, memory_order_acquire) == position;
+}
+
 /* These two are for a payload that lies in the ring. */
 static inline uint32_t pc_slot_lines(size_t length)
 {
@@ -64,7 +70,7 @@ static inline uint32_t pc_slot_lines(size_t length)
     return 1 + (uint32_t)((length + PC_CACHE_LINE - 1) / PC_CACHE_LINE);
 }
 
-static inline void *pc_slot_payload(struct pc_ring_slot *slot, size_t length)
+static inline void *pc_slot_payload(const struct pc_ring_slot *slot, size_t length)
 {
     return length <= PC_SLOT_MOST ? (void *)slot->payload : (void *)(slot + 1);
 }

@@ -11,7 +11,8 @@ static_assert(RECEIVERS + PC_SHUTTLES <= 256, "a place fits one byte");
 
 struct pc_shuttles {
     int process;
-    struct pc_pool *pool; /* the other's, once it has sent a long payload */
+    struct pc_pool *pool; /* the other's, once it has sent a payload there */
+    bool hears_long;      /* payloads from the other */
     int given, held_count;
     uint8_t held[2 * PC_SHUTTLES_GIVEN]; /* as this process would send them; the latest is last */
 };
@@ -57,7 +58,7 @@ static void give_one(struct pc_shuttles *shuttles)
 
 void *pc_shuttle_take(struct pc_shuttles *shuttles, unsigned *place)
 {
-    if (!shuttles->held_count && shuttles->pool && shuttles->given < PC_SHUTTLES_GIVEN &&
+    if (!shuttles->held_count && shuttles->hears_long && shuttles->given < PC_SHUTTLES_GIVEN &&
         spare_count)
         give_one(shuttles);
     if (!shuttles->held_count)
@@ -67,14 +68,21 @@ void *pc_shuttle_take(struct pc_shuttles *shuttles, unsigned *place)
                               : shuttles->pool->shuttles[*place - RECEIVERS];
 }
 
+void pc_shuttles_missed(struct pc_shuttles *shuttles)
+{
+    shuttles->hears_long = true;
+}
+
 const void *pc_chunk_arrived(struct pc_shuttles *shuttles, unsigned place)
 {
-    if (pc_unlikely(!shuttles->pool))
+    if (place >= RECEIVERS)
+        return pc_own_pool()->shuttles[place - RECEIVERS];
+    if (pc_unlikely(!shuttles->pool)) {
         shuttles->pool = pc_pool_of(shuttles->process);
-    if (!pc_place_is_shuttle(place))
-        return shuttles->pool->chunks[place - 1];
-    return place < RECEIVERS ? shuttles->pool->shuttles[place - SENDERS]
-                             : pc_own_pool()->shuttles[place - RECEIVERS];
+        shuttles->hears_long = true;
+    }
+    return pc_place_is_shuttle(place) ? shuttles->pool->shuttles[place - SENDERS]
+                                      : shuttles->pool->chunks[place - 1];
 }
 
 void pc_chunk_read(struct pc_shuttles *shuttles, unsigned place)
