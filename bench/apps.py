@@ -15,7 +15,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 import tables
-from libraries import HERE, OURS, Library, home_of, install, note, on_one_host, parser_for
+from libraries import (
+    HERE,
+    OURS,
+    Library,
+    add_names,
+    home_of,
+    install,
+    note,
+    on_one_host,
+    parser_for,
+)
 from turns import lead_of
 
 WAYS = ["mpich", "intel"]
@@ -89,13 +99,11 @@ def compare(libraries: list[Library], job: str, ranks: int, rounds: int, root: P
 def main() -> None:
     parser = parser_for(__doc__, WAYS, rounds=3)
     parser.add_argument("--ranks", type=int, action="append", metavar="N", help="default: 2 and 8")
-    parser.add_argument("jobs", nargs="*", metavar="JOB", help=" ".join(JOBS))
+    add_names(parser, "job", JOBS)
     args = parser.parse_args()
-    if unknown := set(args.jobs) - JOBS.keys():
-        parser.error(f"there is no job {min(unknown)}")
     libraries = on_one_host(args, WAYS)
     tables.head("job", "ranks", "seconds for", *tables.titles_of(libraries), "lead")
-    for job in args.jobs or JOBS:
+    for job in args.names:
         for ranks in args.ranks or (2, 8):
             compare(libraries, job, ranks, args.rounds, args.peers)
 

@@ -11,13 +11,23 @@ from __future__ import annotations
 
 import argparse
 import os
-import re
 import sys
 import tempfile
 from pathlib import Path
 
 import tables
-from libraries import HERE, OURS, UCX, Library, from_folder, home_of, parser_for, peer, titled
+from libraries import (
+    HERE,
+    OURS,
+    UCX,
+    Library,
+    add_names,
+    from_folder,
+    home_of,
+    parser_for,
+    peer,
+    titled,
+)
 from turns import PATIENCE, Batch, Launch, batches_in, build_rows, take_turns
 
 WITH_HOSTS = HERE.parent / "tests/hosts/with-hosts"
@@ -49,9 +59,8 @@ def sent() -> tuple[int, int]:
 
 def payload(row: str) -> int:
     """The least that rank 0 must send in one step."""
-    kind, digits, unit = re.split(r"-(\d+)", row)
-    size = int(digits) * {"K": tables.KIB, "M": tables.MIB, "": 1}[unit]
-    return size * WINDOW if kind == "stream" else size
+    kind, size = row.split("-")
+    return tables.byte_count(size) * (WINDOW if kind == "stream" else 1)
 
 
 def launch_across(folder: Path) -> Launch:
@@ -110,10 +119,8 @@ def parse() -> argparse.Namespace:
     )
     add("--provider", default="tcp", metavar="NAME", help="Parcell's FI_PROVIDER")
     add("--inside", action="store_true", help=argparse.SUPPRESS)
-    add("groups", nargs="*", metavar="GROUP", help=" ".join(GROUPS))
+    add_names(parser, "group", GROUPS)
     args = parser.parse_args()
-    if unknown := set(args.groups) - GROUPS.keys():
-        parser.error(f"there is no group {min(unknown)}")
     if len(os.sched_getaffinity(0)) < 2:
         parser.error("two hosts need two cores")
     return args
@@ -127,7 +134,7 @@ def main() -> None:
             home_of(args.peers, name)  # the hosts reach no package server
         again = [sys.executable, __file__, "--inside", *sys.argv[1:]]
         os.execv(WITH_HOSTS, [str(WITH_HOSTS), "-n", "2", *again])
-    groups = {row: group for group in args.groups or GROUPS for row in GROUPS[group].split()}
+    groups = {row: group for group in args.names for row in GROUPS[group].split()}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         libraries = titled([parcell(args), *peers(args.peers, names)], args.every_way)

@@ -8,6 +8,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -162,6 +163,24 @@ def parser_for(description: str | None, ways: list[str], rounds: int) -> argpars
     add("--rounds", type=positive, default=rounds, metavar="N", help="turns for each library")
     add("--every-way", action="store_true", help="a column for each way to run a peer")
     return parser
+
+
+def add_names(parser: argparse.ArgumentParser, what: str, names: Collection[str]) -> None:
+    """The arguments, as `names`: some of these, or by default all."""
+
+    def known(name: str) -> str:
+        if name not in names:
+            raise argparse.ArgumentTypeError(f"there is no {what} {name}")
+        return name
+
+    parser.add_argument(
+        "names",
+        nargs="*",
+        type=known,
+        default=list(names),
+        metavar=what.upper(),
+        help=" ".join(names),
+    )
 
 
 def titled(libraries: list[Library], every_way: bool) -> list[Library]:

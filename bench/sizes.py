@@ -16,7 +16,7 @@ from pathlib import Path
 import plot
 import tables
 from libraries import ON_ONE_HOST, OURS, on_one_host, parser_for
-from tables import KIB, MIB, size_text
+from tables import MIB, byte_count, size_text
 from turns import Result, build_rows, launch_here, take_turns
 
 BATCH_SECONDS = 0.002
@@ -30,10 +30,6 @@ SIZES = sorted(
     | {quarters << power for power in range(2, 20) for quarters in (4, 5, 6, 7)}
     | {halves << power for power in range(21, 25) for halves in (2, 3)}
 )
-
-
-def byte_count(text: str) -> int:
-    return int(text.rstrip("KM")) * {"K": KIB, "M": MIB}.get(text[-1:], 1)
 
 
 def cliffs(times: dict[int, float]) -> list[tuple[int, int]]:

@@ -37,6 +37,10 @@ def ratio(lead: float | None) -> str:
     return f"**{lead:.2f}**" if round(lead, 2) < 1 else f"{lead:.2f}"
 
 
+def byte_count(text: str) -> int:
+    return int(text.rstrip("KM")) * {"K": KIB, "M": MIB}.get(text[-1:], 1)
+
+
 def size_text(size: int) -> str:
     unit, name = (MIB, "MiB") if size >= MIB else (KIB, "KiB") if size >= KIB else (1, "B")
     return f"{size / unit:g} {name}"
