@@ -175,8 +175,11 @@ int pc_board_reduce(const struct pc_call *call, const struct pc_data *input,
     int64_t bytes = pc_data_size(input);
     if (bytes > PC_TRAY_BYTES && board->size <= MOST_RANKS_FOR_ONE_ROOT)
         return long_reduce(call, input, receive, op);
+    /* From this size on each rank's schedule waits for all others, so it loses nothing by hearing
+     * them. Below it, a sender runs ahead. */
+    bool hears_all = is_root || bytes >= PC_TRAY_BYTES;
     if (bytes > PC_TRAY_BYTES || bytes * board->size > MOST_FROM_ALL_FOR_ONE_ROOT)
-        return pc_board_decline(call, bytes, 0, is_root ? board->size : 0);
+        return pc_board_decline(call, bytes, 0, hears_all ? board->size : 0);
     pc_board_post_part(call, input, 0, is_root ? 0 : bytes);
     return is_root ? sum_all(call, input, receive, op) : 0;
 }
