@@ -1,6 +1,7 @@
 #include "comm/dynamic/spawn.h"
 
 #include "base/error.h"
+#include "base/lane.h"
 #include "base/memory.h"
 #include "collective/collective.h"
 #include "comm/dynamic/connection.h"
@@ -165,6 +166,8 @@ int pc_parent_connect(void)
 {
     if (!pc_self.parent_port)
         return 0;
+    /* For a report on this wait. A call that may come at any time is not noted on entry. */
+    pc_lane.call = (struct pc_user_call){.name = "MPI_Init", .subject = PC_COMM_WORLD};
     int link = pc_self.rank == 0 ? pc_connection_call(pc_self.parent_port, PC_NO_DEADLINE) : -1;
     struct pc_connection connection = {link, PC_ERR_OTHER, .one_launcher = true};
     if (pc_connection_build(pc_builtin_comm(PC_COMM_WORLD), 0, connection, &parent))
