@@ -50,6 +50,12 @@ static inline int in_shown_info(const char *name, MPI_Info handle, struct pc_inf
     return IN_OBJECT(name, PC_KIND_INFO, handle, *info);
 }
 
+/* MPICH's limit is one less than the core's, and it writes no more than that. */
+static inline int abi_info_get_nthkey(const struct pc_info *info, int index, char *key)
+{
+    return pc_info_get_nthkey(info, index, key, MPI_MAX_INFO_KEY);
+}
+
 /* A buffer for a string, which may be NULL if there is no room in it. */
 static inline int in_text_buffer(const char *name, const char *buffer, const char *length_name,
                                  int length)

@@ -243,13 +243,13 @@ int pc_info_get_nkeys(const struct pc_info *info, int *count)
     return 0;
 }
 
-int pc_info_get_nthkey(const struct pc_info *info, int index, char *key)
+int pc_info_get_nthkey(const struct pc_info *info, int index, char *key, int room)
 {
     pc_anytime_lock();
-    int count = info->count, length = PC_MAX_INFO_KEY;
+    int count = info->count;
     bool exists = index >= 0 && index < count;
     if (exists)
-        pc_give_string(info->pairs[index]->key, key, &length);
+        pc_give_string(info->pairs[index]->key, key, &room);
     pc_anytime_unlock();
     return exists ? 0 : pc_fail(PC_ERR_ARG, "n is %d, and info has %d keys.", index, count);
 }

@@ -45,4 +45,4 @@ int pc_info_get_string(const struct pc_info *info, const char *key, int *length,
 int pc_info_get(const struct pc_info *info, const char *key, int most, char *value, bool *found);
 int pc_info_get_valuelen(const struct pc_info *info, const char *key, int *length, bool *found);
 int pc_info_get_nkeys(const struct pc_info *info, int *count);
-int pc_info_get_nthkey(const struct pc_info *info, int index, char *key);
+int pc_info_get_nthkey(const struct pc_info *info, int index, char *key, int room);

@@ -25,11 +25,25 @@ static void bytes_accumulate_as_numbers(void)
     MPI_Win_free(&win);
 }
 
+static void a_key_needs_no_room_for_its_end(void)
+{
+    char longest[MPI_MAX_INFO_KEY + 1] = "", key[MPI_MAX_INFO_KEY + 1] = {[MPI_MAX_INFO_KEY] = '#'};
+    MPI_Info info;
+    MPI_Info_create(&info);
+    memset(longest, 'x', MPI_MAX_INFO_KEY);
+    CHECK_EQ(MPI_Info_set(info, longest, "value"), MPI_SUCCESS);
+    MPI_Info_get_nthkey(info, 0, key);
+    CHECK_TEXT(key, longest + 1);
+    CHECK_EQ(key[MPI_MAX_INFO_KEY], '#');
+    MPI_Info_free(&info);
+}
+
 int main(void)
 {
     MPI_Init(NULL, NULL);
     return_errors();
     nothing_needs_no_type();
     bytes_accumulate_as_numbers();
+    a_key_needs_no_room_for_its_end();
     return MPI_Finalize();
 }
