@@ -18,8 +18,11 @@ enum {
     ANOTHER_RAN = 3000, /* a yield that took longer than this */
     ANOTHER_KEPT_THE_CORE = 1000000,
     YIELDS_STAY_COSTLY = 16000000,
+    BEARABLE_LOSS = 8000000,
     BETWEEN_MOVES = 20000000,
 };
+
+enum { AWAY_PER_WORKED = 8, MOST_DOUBLINGS = 4 };
 
 static struct pc_turns lane_turns;
 static int64_t last_move;
@@ -56,23 +59,44 @@ static void consider_moving(int64_t now)
     }
 }
 
-/* Returns the time at which it has the core again. */
-static int64_t yield_and_learn(struct pc_turns *turns, int64_t now)
+void pc_turns_reckon(struct pc_turns *turns, int64_t now, int64_t away, int64_t worked)
 {
+    /* The lane's threads share their turns, but each has a clock of its own. */
+    int64_t worked_since = pc_max(worked - turns->worked, 0);
+    turns->lost = pc_max(turns->lost - AWAY_PER_WORKED * worked_since, 0);
+    if (!turns->lost)
+        turns->doublings = 0;
+    turns->lost += away;
+    turns->worked = worked;
+    if (turns->lost <= BEARABLE_LOSS)
+        return;
+    turns->costly_until = now + ((int64_t)YIELDS_STAY_COSTLY << turns->doublings);
+    turns->doublings += turns->doublings < MOST_DOUBLINGS;
+    turns->lost = BEARABLE_LOSS;
+    turns->worked = 0;
+}
+
+/* Returns the time at which it has the core again. */
+static int64_t yield_and_learn(struct pc_turns *turns, int64_t now, bool crowded)
+{
+    if (crowded && !turns->worked)
+        turns->worked = pc_nanoseconds_worked();
     if (turns == &lane_turns)
         yield();
     else
         sched_yield();
     int64_t back = pc_nanoseconds(), away = back - now;
     turns->shared = away > ANOTHER_RAN && away < ANOTHER_KEPT_THE_CORE ? turns->shared + 1 : 0;
-    if (away >= ANOTHER_KEPT_THE_CORE)
+    if (away >= ANOTHER_KEPT_THE_CORE && crowded)
+        pc_turns_reckon(turns, back, away, pc_nanoseconds_worked());
+    else if (away >= ANOTHER_KEPT_THE_CORE)
         turns->costly_until = back + YIELDS_STAY_COSTLY;
     if (turns == &lane_turns)
         consider_moving(back);
     return back;
 }
 
-PC_INLINE bool idle(struct pc_patience *patience, struct pc_turns *turns, bool polite)
+PC_INLINE bool idle(struct pc_patience *patience, struct pc_turns *turns, bool polite, bool crowded)
 {
     if (!polite && ++patience->polls % POLLS_PER_LOOK) {
         if (patience->polls > EAGER_POLLS)
@@ -90,7 +114,7 @@ PC_INLINE bool idle(struct pc_patience *patience, struct pc_turns *turns, bool p
         turns->shared = 0;
         return false;
     }
-    patience->yielded = yield_and_learn(turns, now);
+    patience->yielded = yield_and_learn(turns, now, crowded);
     return true;
 }
 
@@ -106,12 +130,12 @@ int pc_polls_in_a_moment(void)
 
 bool pc_idle(struct pc_patience *patience)
 {
-    return idle(patience, &lane_turns, lane_is_polite());
+    return idle(patience, &lane_turns, lane_is_polite(), pc_self.crowded);
 }
 
 bool pc_idle_apart(struct pc_patience *patience, struct pc_turns *turns, bool crowded)
 {
-    return idle(patience, turns, crowded || turns->shared);
+    return idle(patience, turns, crowded || turns->shared, crowded);
 }
 
 void pc_idle_once(void)

@@ -20,7 +20,17 @@ struct pc_turns {
     /* Until then, a yield may hand the core to someone who keeps it. A sleeper, unlike a yielder,
      * gets it back as soon as it is woken. */
     int64_t costly_until;
+
+    /* Of a crowded thread: the time lost in long yields, less what its own work makes up for. */
+    int64_t lost;
+    int64_t worked;     /* its time on a core when `lost` was reckoned, or 0 after a costly spell */
+    unsigned doublings; /* of the next costly spell */
 };
+
+/* Reckons with a crowded thread's long yield, which took `away` and ended `now`. The job's other
+ * ranks keep the core too while they compute, and yielding to them loses nothing. So yields count
+ * as costly only if they outgrow the thread's own time on a core, `worked`, several times over. */
+void pc_turns_reckon(struct pc_turns *turns, int64_t now, int64_t away, int64_t worked);
 
 /* How often to poll before a wait begins in earnest: for some microseconds at most. */
 int pc_polls_in_a_moment(void);
