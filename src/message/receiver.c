@@ -9,13 +9,13 @@
 #include "message/remote.h"
 #include "message/stream.h"
 #include "message/tracing.h"
-#include "transport/inlet.h"
+#include "transport/shm/inlet.h"
 #include "type/bulk.h"
 
 /* Below this, the system call alone costs more than the pipeline. */
 enum { SMALLEST_SINGLE_COPY = 8 * 1024 };
 
-enum { MAY_OUTGROW_CACHES = 8 << 20 };
+enum { MAY_OUTGROW_CACHES = 8 << 20, FRAGMENT_END = 4096 };
 
 /* The receives of long messages, by id. */
 static struct pc_handles accepted = PC_HANDLES(1U << 31, 5, 26);
@@ -221,6 +221,17 @@ void pc_receive_deliver(struct pc_receive *receive, const struct pc_heading *hea
         pc_request_complete(&receive->request);
 }
 
+/* The next fragment's slot comes over while the end of this one is copied. Any sooner, the sender
+ * would not have written it yet. */
+static void write_and_foresee(const struct pc_data *data, int64_t offset,
+                              const struct pc_packet *packet)
+{
+    int64_t most = (int64_t)packet->length - FRAGMENT_END;
+    pc_stream_write(data, offset, packet->payload, most);
+    pc_packet_foresee_next(packet);
+    pc_stream_write(data, offset + most, pc_offset(packet->payload, most), FRAGMENT_END);
+}
+
 static void take_fragment(struct pc_receive *receive, struct pc_peer *peer,
                           const struct pc_packet *packet)
 {
@@ -231,6 +242,8 @@ static void take_fragment(struct pc_receive *receive, struct pc_peer *peer,
         pc_copy_past_caches(pc_offset(pc_data_start(&receive->data), offset), packet->payload,
                             length);
         pc_finish_past_caches();
+    } else if (length > FRAGMENT_END && length < receive->owed && pc_data_is_run(&receive->data)) {
+        write_and_foresee(&receive->data, offset, packet);
     } else {
         pc_stream_write(&receive->data, offset, packet->payload, length);
     }

@@ -1,12 +1,13 @@
 #include "type/bulk.h"
 
 #include "base/copy.h"
+#include "base/prefetch.h"
 #include "type/wide.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
 
-enum { SMALLEST = 1024 };
+enum { SMALLEST = 1024, AHEAD = 512 };
 
 PC_WIDE PC_INLINE void copy_line(char *to, const char *from, bool past_caches)
 {
@@ -27,8 +28,14 @@ PC_WIDE PC_INLINE void copy_wide(char *to, const char *from, int64_t bytes, bool
     int64_t head = (int64_t)(-(uintptr_t)to % PC_CACHE_LINE);
     int64_t tail = head + ((bytes - head) & -PC_CACHE_LINE);
     pc_copy(to, from, (size_t)head);
+    int64_t at = head, foreseen = past_caches ? 0 : tail - AHEAD;
 #pragma GCC unroll 2
-    for (int64_t at = head; at < tail; at += PC_CACHE_LINE)
+    for (; at < foreseen; at += PC_CACHE_LINE) {
+        pc_prepare_to_write(to + at + AHEAD);
+        copy_line(to + at, from + at, false);
+    }
+#pragma GCC unroll 2
+    for (; at < tail; at += PC_CACHE_LINE)
         copy_line(to + at, from + at, past_caches);
     pc_copy(to + tail, from + tail, (size_t)(bytes - tail));
 }

@@ -121,6 +121,13 @@ PC_INLINE void take(struct reader *reader, struct pc_ring_slot *slot, struct pc_
     }
 }
 
+void pc_packet_foresee_next(const struct pc_packet *packet)
+{
+    const struct reader *reader = (struct reader *)packet->inlet;
+    if (!packet->inlet->is_remote)
+        __builtin_prefetch(&reader->ring->slots[(reader->head + 1) & reader->mask]);
+}
+
 struct pc_followers pc_packet_followers(const struct pc_packet *packet)
 {
     if (packet->inlet->is_remote || packet->length > PC_SLOT_MOST)

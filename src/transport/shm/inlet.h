@@ -28,6 +28,9 @@ const void *pc_transport_peek_chunk(void);
 /* Passes that packet, without its handler. */
 void pc_transport_skip(void);
 
+/* For the handler of a packet in a chunk or shuttle: fetches the slot after it, as a hint. */
+void pc_packet_foresee_next(const struct pc_packet *packet);
+
 /* The slots after a packet, which its handler may take too, in a loop of its own. The labels of 32
  * more may be read, but only as hints for prefetching: they may hold anything. */
 struct pc_followers {
