@@ -73,6 +73,24 @@ static bool trial_is_due(const struct pc_pace_class *class, int64_t bytes, int64
            (float)(now - class->last_trial) >= loss * (float)(FIRST_PATIENCE << class->wins);
 }
 
+static void start_trial(struct pc_pace_class *class, int64_t now)
+{
+    class->cost[!class->best] = 0;
+    class->last_trial = now;
+    class->since_trial = 0;
+    class->trials_left = TRIAL_LENGTH;
+    class->wins += class->wins < MOST_WINS;
+}
+
+void pc_pace_join_trial(struct pc_pace *pace, int64_t bytes, int way, int64_t now)
+{
+    struct pc_pace_class *class = &pace->classes[class_of(bytes)];
+    /* Just after a trial of its own, the other is only following that one. */
+    if (way != class->best && class->cost[class->best] && class->since_trial > TRIAL_LENGTH &&
+        !pace->burst.under_way)
+        start_trial(class, now);
+}
+
 static void learn(struct pc_pace_class *class, const struct pc_burst *burst, int64_t now)
 {
     float sample = (float)pc_max(now - burst->start, 1) / (float)burst->bytes;
@@ -85,11 +103,7 @@ static void learn(struct pc_pace_class *class, const struct pc_burst *burst, int
     } else if (class->trials_left) {
         class->trials_left--;
     } else if (++class->since_trial >= LEAST_BETWEEN && trial_is_due(class, burst->bytes, now)) {
-        class->cost[!class->best] = 0;
-        class->last_trial = now;
-        class->since_trial = 0;
-        class->trials_left = TRIAL_LENGTH;
-        class->wins += class->wins < MOST_WINS;
+        start_trial(class, now);
     }
 }
 

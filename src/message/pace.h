@@ -38,6 +38,15 @@ struct pc_pace {
 int pc_pace_begin(struct pc_pace *pace, int64_t bytes, int64_t now);
 void pc_pace_end(struct pc_pace *pace, int64_t bytes, int64_t now);
 
+/* Whether the transfers under way try the slower way. */
+static inline bool pc_pace_is_trying(const struct pc_pace *pace)
+{
+    return pace->burst.under_way && pace->classes[pace->burst.class].trials_left;
+}
+
+/* Someone else tries that way for that size. If it is the slower one here, it is tried now too. */
+void pc_pace_join_trial(struct pc_pace *pace, int64_t bytes, int way, int64_t now);
+
 /* Reading the clock would slow a short transfer, so most need no begin and no end. Returns the way
  * for one of those, or -1 if this one is to be timed. */
 int pc_pace_untimed_way(struct pc_pace *pace, int64_t bytes);

@@ -42,6 +42,13 @@ struct pc_peer *pc_linked_peer(int process);
 void pc_peer_write(struct pc_peer *peer, const struct pc_data *data, int64_t offset,
                    const struct pc_fragment *fragment);
 
+/* The pace of a conversation in ordinary memory. The pipeline shows its speed there only when both
+ * ends use it, and so return each other's shuttles. So the two ends hold their trials together. */
+static inline struct pc_pace *pc_conversation_pace(struct pc_peer *peer)
+{
+    return &peer->paces[false][false];
+}
+
 static inline int64_t pc_peer_packet_most(const struct pc_peer *peer)
 {
     return peer->wire ? (int64_t)pc_net_packet_most() : PC_PACKET_MOST;

@@ -13,7 +13,8 @@
  *
  * A piece that cannot be copied so is pulled instead. Bytes that do not fit the receive count as
  * READ. Each end finishes when every byte is accounted for, so either can finish alone.
- * The label of an answer, and of what follows it, holds the ids of the send and the receive.
+ * The label of an answer, and of what follows it, holds the ids of the send and the receive. An
+ * answer's also says, as a hint, whether the receiver is trying the way that it has found slower.
  */
 #pragma once
 
@@ -23,7 +24,7 @@
 #include "transport/shm/pool.h"
 
 enum { PC_WORD_CONTEXT, PC_WORD_SOURCE, PC_WORD_TAG, PC_WORD_STAMP };
-enum { PC_WORD_SEND, PC_WORD_RECEIVE };
+enum { PC_WORD_SEND, PC_WORD_RECEIVE, PC_WORD_TRIAL };
 
 enum pc_offer_kind { PC_OFFER_EAGER, PC_OFFER_CONFIRMED, PC_OFFER_ENCLOSED, PC_OFFER_LONG };
 

@@ -102,6 +102,7 @@ static void answer(const struct pc_heading *heading, uint32_t receive, enum pc_p
                    struct pc_range range)
 {
     struct pc_label ids = {{[PC_WORD_SEND] = heading->offer.send, [PC_WORD_RECEIVE] = receive}};
+    ids.word[PC_WORD_TRIAL] = pc_pace_is_trying(pc_conversation_pace(pc_peer(heading->process)));
     pc_post(heading->process, kind, ids, &range, sizeof range);
 }
 

@@ -94,6 +94,41 @@ static void a_change_shows_though_few_are_timed(void **state)
     assert_in_range(pipelined, 3, 50);
 }
 
+/* Two ends take turns, and join each other's trials. The pipeline takes `together` if the last
+ * message took it too, and else it is slow. Returns how many messages took the pipeline. */
+static int converse(struct pc_pace ends[2], int messages, int64_t together)
+{
+    enum { BYTES = 1 << 18 };
+    int pipelined = 0;
+    for (int message = 0, last = PC_WAY_SINGLE_COPY; message < messages; message++) {
+        struct pc_pace *pace = &ends[message % 2];
+        int way = pc_pace_begin(pace, BYTES, now);
+        if (pc_pace_is_trying(pace))
+            pc_pace_join_trial(&ends[1 - message % 2], BYTES, way, now);
+        int64_t pipeline = last == PC_WAY_PIPELINE ? together : far.pipeline;
+        pc_pace_end(pace, BYTES, now += way == PC_WAY_PIPELINE ? pipeline : near.single_copy);
+        pipelined += (last = way) == PC_WAY_PIPELINE;
+    }
+    return pipelined;
+}
+
+static void finds_a_way_that_only_pays_if_both_take_it(void **state)
+{
+    struct pc_pace ends[2] = {0};
+    (void)state;
+    /* Their own trials never meet. */
+    pipelined_of(&ends[0], 30, 1, 1 << 18, far);
+    pipelined_of(&ends[1], 7, 1, 1 << 18, far);
+    assert_in_range(converse(ends, 2000, near.pipeline), 1800, 2000);
+}
+
+static void joined_trials_do_not_echo(void **state)
+{
+    struct pc_pace ends[2] = {0};
+    (void)state;
+    assert_in_range(converse(ends, 4000, far.pipeline), 4, 60);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(follows_a_change_in_either_way),
@@ -101,6 +136,8 @@ int main(void)
                                        cmocka_unit_test(gets_over_a_slow_first_trial),
                                        cmocka_unit_test(a_change_shows_though_few_are_timed),
                                        cmocka_unit_test(size_classes_choose_apart),
+                                       cmocka_unit_test(finds_a_way_that_only_pays_if_both_take_it),
+                                       cmocka_unit_test(joined_trials_do_not_echo),
                                        cmocka_unit_test(times_a_flow_that_never_pauses)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
