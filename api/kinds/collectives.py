@@ -53,9 +53,9 @@ def define_buffer(words: str, check: str, core_sees: str, used: str = USED) -> N
         "void *" if " " in words else "const void *",
         local="struct operand {local};",
         check=f"(({{local}}.used = {used}) ? {check} : 0)",
-        before="hold_types(&{local});",
+        before="visit_types(&{local}, hold_type);",
         passes=f"{{local}}.used ? &{{local}}.{core_sees} : NULL",
-        after="release_types(&{local});",
+        after="visit_types(&{local}, pc_release);",
         absorbs=True,
     )
     if check.startswith("in_typed_blocks"):

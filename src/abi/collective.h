@@ -70,23 +70,19 @@ struct operand {
     struct pc_type **types; /* to be freed */
 };
 
-/* A callback or another thread may free a type while a blocking collective still uses it. */
-static inline void hold_types(const struct operand *operand)
+PC_INLINE void visit_types(const struct operand *operand, void (*visit)(void *type))
 {
     if (operand->used && operand->listed && operand->blocks.types)
         for (int i = 0; i < operand->copies; i++)
-            pc_hold(operand->blocks.types[i]);
+            visit(operand->blocks.types[i]);
     else if (operand->used)
-        pc_hold(operand->listed ? operand->blocks.type : operand->data.type);
+        visit(operand->listed ? operand->blocks.type : operand->data.type);
 }
 
-static inline void release_types(const struct operand *operand)
+/* A callback or another thread may free a type while a blocking collective still uses it. */
+static inline void hold_type(void *type)
 {
-    if (operand->used && operand->listed && operand->blocks.types)
-        for (int i = 0; i < operand->copies; i++)
-            pc_release(operand->blocks.types[i]);
-    else if (operand->used)
-        pc_release(operand->listed ? operand->blocks.type : operand->data.type);
+    pc_hold(type);
 }
 
 /* Tells the profile of it. */

@@ -271,9 +271,8 @@ static struct pc_send *answered(const struct pc_packet *packet)
     return pc_send_of_id(packet->label.word[PC_WORD_SEND]);
 }
 
-static void join_trial(const struct pc_packet *packet, enum pc_way way)
+static void join_trial(const struct pc_send *send, const struct pc_packet *packet, enum pc_way way)
 {
-    const struct pc_send *send = answered(packet);
     if (packet->label.word[PC_WORD_TRIAL])
         pc_pace_join_trial(pc_conversation_pace(send->peer), send->offer.size, way,
                            pc_nanoseconds());
@@ -281,8 +280,9 @@ static void join_trial(const struct pc_packet *packet, enum pc_way way)
 
 static void on_pull(const struct pc_packet *packet)
 {
-    join_trial(packet, PC_WAY_PIPELINE);
-    pipeline(answered(packet), packet->label, *(const struct pc_range *)packet->payload);
+    struct pc_send *send = answered(packet);
+    join_trial(send, packet, PC_WAY_PIPELINE);
+    pipeline(send, packet->label, *(const struct pc_range *)packet->payload);
 }
 
 static void on_read(const struct pc_packet *packet)
@@ -294,7 +294,7 @@ static void on_share(const struct pc_packet *packet)
 {
     struct pc_send *send = answered(packet);
     const struct pc_range *there = packet->payload;
-    join_trial(packet, PC_WAY_SINGLE_COPY);
+    join_trial(send, packet, PC_WAY_SINGLE_COPY);
     if (!pc_single_copy_reaches(&send->peer->single_copy, (uint64_t)there->start))
         return;
     struct pc_share share = {.other = &send->peer->single_copy,
